@@ -1,0 +1,1 @@
+"""The `tamiz` command: one thin module per subcommand."""

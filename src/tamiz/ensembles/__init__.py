@@ -1,0 +1,1 @@
+"""Bagging and boosting for imbalanced classes."""

@@ -1,0 +1,1 @@
+"""Splits, metrics, vote search, intervals and ranks."""

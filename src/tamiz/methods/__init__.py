@@ -1,0 +1,1 @@
+"""The table of names, preparations and standard learners."""

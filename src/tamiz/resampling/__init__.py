@@ -1,0 +1,1 @@
+"""Over-, under- and hybrid samplers."""

@@ -1,0 +1,1 @@
+"""Catalogs, zones, indicators and aftershock models."""

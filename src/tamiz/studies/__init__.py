@@ -1,0 +1,1 @@
+"""The four studies: each plans cells, then analyses their stored predictions."""

@@ -1,0 +1,1 @@
+"""Cells, the runner and the run folder."""
