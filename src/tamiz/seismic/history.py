@@ -1,0 +1,77 @@
+"""The events of one zone that rows, labels and models are made from."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.seismic.completeness import TOLERANCE, is_complete, lower_edge
+from tamiz.tables.schema import to_days
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tamiz.seismic.zones import Zone
+
+
+@dataclass(frozen=True)
+class History:
+    """A zone's events at or above Mc less half a bin, oldest first. Times are days since 1970.
+
+    The `outside_` arrays hold such events beyond the zone, with their distance from its edge.
+    """
+
+    days: np.ndarray
+    magnitudes: np.ndarray
+    latitudes: np.ndarray
+    longitudes: np.ndarray
+    depths: np.ndarray
+    outside_days: np.ndarray
+    outside_magnitudes: np.ndarray
+    outside_km: np.ndarray
+    mc: float
+    delta_m: float
+
+    @classmethod
+    def of(cls, catalog: pd.DataFrame, zone: Zone, mc: float, delta_m: float) -> History:
+        """Select from a catalog as `read_catalog` returns it."""
+        events = catalog[is_complete(catalog["magnitude"].to_numpy(float), mc, delta_m)]
+        inside = np.asarray(zone.contains(events))
+        days = to_days(events["time"])
+        magnitudes, latitudes, longitudes, depths = (
+            events[name].to_numpy(float) for name in ("magnitude", "latitude", "longitude", "depth")
+        )
+        beyond = np.empty(0)
+        if zone.radius_km is not None:
+            beyond = np.asarray(zone.distance_km(events[~inside])) - zone.radius_km
+        return cls(
+            days=days[inside],
+            magnitudes=magnitudes[inside],
+            latitudes=latitudes[inside],
+            longitudes=longitudes[inside],
+            depths=depths[inside],
+            outside_days=days[~inside],
+            outside_magnitudes=magnitudes[~inside],
+            outside_km=beyond,
+            mc=float(mc),
+            delta_m=float(delta_m),
+        )
+
+    @property
+    def floor(self) -> float:
+        """The lower edge of the lowest magnitude bin that is kept."""
+        return lower_edge(self.mc - self.delta_m / 2, self.delta_m)
+
+    def is_target(self, magnitude: float) -> np.ndarray:
+        """Which events are of at least this magnitude."""
+        return self.magnitudes >= magnitude - TOLERANCE
+
+    def above_floor(self, target: float) -> float:
+        """How far above `floor` an unrounded magnitude must be to count as a target."""
+        return max(lower_edge(target, self.delta_m) - self.floor, 0.0)
+
+    def count(self, times: np.ndarray | float) -> np.ndarray:
+        """The number of events at or before each time."""
+        return np.asarray(np.searchsorted(self.days, times, side="right"))
