@@ -1,0 +1,58 @@
+"""Resampling whole blocks of rows, and correcting a winner's score for luck."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from tamiz.evaluation.search import Search
+
+N_RESAMPLES = 400
+_CELLS_AT_ONCE = 4_000_000
+
+
+def block_weights(blocks: np.ndarray, seed: int, n_resamples: int) -> Iterator[np.ndarray]:
+    """Batches of bootstrap weights, of shape (batch, n_rows). Rows of a block go together."""
+    rng = np.random.default_rng(seed)
+    distinct, block = np.unique(blocks, return_inverse=True)
+    n_blocks = len(distinct)
+    batch = max(1, _CELLS_AT_ONCE // len(blocks))
+    for done in range(0, n_resamples, batch):
+        draws = rng.integers(n_blocks, size=(min(batch, n_resamples - done), n_blocks))
+        counts = np.stack([np.bincount(draw, minlength=n_blocks) for draw in draws])
+        yield counts.astype(np.float32)[:, block]
+
+
+@dataclass(frozen=True)
+class CorrectedGain:
+    """What the search gains over the baseline on rows that played no part in choosing."""
+
+    mean: float
+    lower: float
+    upper: float
+
+
+def corrected_gain(
+    search: Search, baselines: Search, blocks: np.ndarray, seed: int
+) -> CorrectedGain:
+    """Bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis 2018).
+
+    Each resample repeats the whole choice, votes and baseline included, and scores the two winners
+    on the blocks that it left out. The bounds are the 2.5% and 97.5% points of those gains.
+    """
+    gains = []
+    for weights in block_weights(blocks, seed, N_RESAMPLES):
+        winners = zip(weights, search.winners(weights), baselines.winners(weights), strict=True)
+        for weight, (vote, _), (baseline, _) in winners:
+            left_out = (weight == 0).astype(np.float32)
+            gains.append(search.value(vote, left_out) - baselines.value(baseline, left_out))
+    defined = np.array(gains)[~np.isnan(gains)]
+    if len(defined) < N_RESAMPLES / 2:
+        return CorrectedGain(np.nan, np.nan, np.nan)
+    lower, upper = np.quantile(defined, [0.025, 0.975])
+    return CorrectedGain(float(defined.mean()), float(lower), float(upper))
