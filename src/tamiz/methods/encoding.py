@@ -1,0 +1,88 @@
+"""Mixed, holey rows as the complete, scaled matrix that scikit-learn's learners need."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.methods.columns import moments
+
+if TYPE_CHECKING:
+    from tamiz.tables.rows import Rows
+
+MAX_INDICATORS = 64  # for one column; more would only memorise identifiers, at great cost
+
+
+@dataclass(frozen=True)
+class Encoder:
+    """Z-scores for numeric columns, then a 0/1 indicator for each common label.
+
+    Columns that do not vary in the training rows are left out. A missing cell takes the training
+    mean of what it would have become.
+
+    Attributes
+    ----------
+    numeric, mean, deviation : arrays of shape (n_numeric,)
+        The position, mean and standard deviation of each numeric column kept.
+    nominal, code, share : arrays of shape (n_indicators,)
+        The column and the label that each indicator stands for, and its training mean.
+    """
+
+    numeric: np.ndarray
+    mean: np.ndarray
+    deviation: np.ndarray
+    nominal: np.ndarray
+    code: np.ndarray
+    share: np.ndarray
+
+    @classmethod
+    def learn(cls, rows: Rows, weight: np.ndarray | None = None) -> Encoder:
+        mean, deviation = moments(rows.values, weight)
+        numeric = np.flatnonzero((rows.n_levels == 0) & (deviation > 0))
+        nominal, code, share = [], [], []
+        for j in np.flatnonzero((rows.n_levels > 0) & (deviation > 0)):
+            known = ~np.isnan(rows.values[:, j])
+            counts = np.bincount(
+                rows.values[known, j].astype(np.int64), None if weight is None else weight[known]
+            )
+            common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
+            # Of two labels, one indicator says everything.
+            for label in [common.max()] if len(common) == 2 else np.sort(common[:MAX_INDICATORS]):
+                nominal.append(j)
+                code.append(label)
+                share.append(counts[label] / counts.sum())
+        return cls(
+            numeric,
+            mean[numeric],
+            deviation[numeric],
+            np.array(nominal, dtype=np.int64),
+            np.array(code, dtype=float),
+            np.array(share, dtype=float),
+        )
+
+    def transform(self, values: np.ndarray, *, fill: bool = True) -> np.ndarray:
+        """Shape (n_rows, n_numeric + n_indicators). Without `fill`, missing cells stay NaN."""
+        scores = values.take(self.numeric, axis=1)
+        scores -= self.mean
+        scores /= self.deviation
+        if fill:
+            scores[np.isnan(scores)] = 0.0
+        if not len(self.nominal):
+            return scores
+        cells = values.take(self.nominal, axis=1)
+        indicators = np.where(np.isnan(cells), self.share if fill else np.nan, cells == self.code)
+        return np.hstack([scores, indicators])
+
+
+def encode(
+    rows: Rows, weight: np.ndarray | None = None, *, fill: bool = True
+) -> tuple[Encoder, np.ndarray]:
+    """The encoder learnt on these rows and their matrix, which callers share and must not change."""
+
+    def compute() -> tuple[Encoder, np.ndarray]:
+        encoder = Encoder.learn(rows, weight)
+        return encoder, encoder.transform(rows.values, fill=fill)
+
+    return rows.shared(("encoded", fill), compute) if weight is None else compute()

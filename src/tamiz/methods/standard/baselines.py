@@ -1,0 +1,103 @@
+"""The simplest predictions, which any other method has to beat."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from tamiz.methods.columns import size_position, sizes_or
+from tamiz.methods.fitting import add_note, check_choice, forget_notes
+from tamiz.methods.standard.base import class_shares, without_weightless
+from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
+
+if TYPE_CHECKING:
+    from sklearn.utils import Tags
+
+    from tamiz.tables.rows import Rows
+
+
+class _Baseline(TableEstimator):
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        (tags.classifier_tags or tags.regressor_tags).poor_score = True
+        return tags
+
+
+class ConstantClassifier(TableClassifier, _Baseline):
+    """Predicts the commonest class, with the training shares as probabilities (Weka's ZeroR)."""
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        self.shares_ = class_shares(rows, weight)
+        return self
+
+    def proba_rows(self, values: np.ndarray) -> np.ndarray:
+        return np.tile(self.shares_, (len(values), 1))
+
+
+class ConstantRegressor(TableRegressor, _Baseline):
+    """Predicts one number for every row.
+
+    Parameters
+    ----------
+    strategy : {"mean", "median"}, default="mean"
+        The mean is the best constant for squared error, the median for absolute error.
+    """
+
+    def __init__(self, strategy: str = "mean") -> None:
+        self.strategy = strategy
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        check_choice("strategy", self.strategy, ("mean", "median"))
+        if self.strategy == "mean":
+            self.constant_ = float(np.average(rows.y, weights=weight))
+        else:
+            lower, upper = (
+                sign * np.quantile(sign * rows.y, 0.5, weights=weight, method="inverted_cdf")
+                for sign in (1, -1)
+            )
+            self.constant_ = float(lower + upper) / 2
+        return self
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        return np.full(len(values), self.constant_)
+
+
+class SizeRatioRegressor(TableRegressor, _Baseline):
+    """Predicts so much per unit of size: total target over total size, times a row's size.
+
+    A size that is missing, zero or negative counts as not recorded. Such a row does not shape the
+    ratio, and is predicted as a row of the mean size.
+
+    Parameters
+    ----------
+    size : int or str, default=0
+        The position or name of the size column.
+
+    Attributes
+    ----------
+    ratio_ : float
+    """
+
+    def __init__(self, size: int | str = 0) -> None:
+        self.size = size
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        forget_notes(self)
+        rows, weight = without_weightless(rows, weight)
+        self.column_ = size_position(self, rows)
+        sizes = rows.values[:, self.column_]
+        weight = np.ones(len(rows)) if weight is None else weight
+        if (sizes > 0).any():
+            weight = weight * (sizes > 0)
+            self.mean_size_ = float(np.average(sizes_or(0.0, sizes), weights=weight))
+        else:
+            add_note(self, "No training row has a size above zero, so the mean is predicted.")
+            self.mean_size_ = 0.0
+        self.ratio_ = float(np.average(rows.y, weights=weight)) / (self.mean_size_ or 1.0)
+        return self
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        if not self.mean_size_:
+            return np.full(len(values), self.ratio_)
+        return self.ratio_ * sizes_or(self.mean_size_, values[:, self.column_])

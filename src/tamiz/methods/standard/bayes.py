@@ -1,0 +1,77 @@
+"""Naive Bayes on mixed columns. scikit-learn's take one kind of column and no missing values."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Self
+
+import numpy as np
+
+from tamiz.methods.columns import moments
+from tamiz.methods.standard.base import softmax, without_weightless
+from tamiz.tables.estimator import TableClassifier
+
+if TYPE_CHECKING:
+    from tamiz.tables.rows import Rows
+
+
+class NaiveBayesClassifier(TableClassifier):
+    """Naive Bayes (John and Langley, 1995): normal numeric columns, add-one counts of labels.
+
+    Missing cells are skipped. A class's deviation in a column is at least a sixth of the mean gap
+    between that column's distinct values, as in Weka.
+    """
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        rows, weight = without_weightless(rows, weight)
+        weight = np.ones(len(rows)) if weight is None else weight
+        counts = np.bincount(rows.y, weight, minlength=rows.n_classes)
+        self.log_prior_ = np.where(counts > 0, np.log1p(counts), -np.inf)
+        mean, deviation = moments(rows.values, weight)
+        self.numeric_ = np.flatnonzero((rows.n_levels == 0) & (deviation > 0))
+        self.mean_, self.deviation_ = mean[self.numeric_], deviation[self.numeric_]
+        self._fit_normals(rows, weight)
+        self.nominal_ = np.flatnonzero((rows.n_levels > 0) & (deviation > 0))
+        self.log_frequencies_ = [_log_frequencies(rows, j, weight) for j in self.nominal_]
+        return self
+
+    def _scores(self, values: np.ndarray) -> np.ndarray:
+        return (values[:, self.numeric_] - self.mean_) / self.deviation_
+
+    def _fit_normals(self, rows: Rows, weight: np.ndarray) -> None:
+        scores = self._scores(rows.values)
+        gaps = np.array([np.diff(np.unique(z[~np.isnan(z)])).mean() for z in scores.T])
+        # A class with no value in a column is given the column's own distribution.
+        self.class_mean_ = np.zeros((rows.n_classes, len(gaps)))
+        self.class_deviation_ = np.ones_like(self.class_mean_)
+        for code in np.unique(rows.y):
+            own = rows.y == code
+            self.class_mean_[code], deviation = moments(scores[own], weight[own])
+            seen = ~np.isnan(scores[own]).all(axis=0)
+            self.class_deviation_[code, seen] = np.maximum(deviation, gaps / 6)[seen]
+
+    def proba_rows(self, values: np.ndarray) -> np.ndarray:
+        scores = self._scores(values).clip(-1e100, 1e100)
+        known = ~np.isnan(scores)
+        scores[~known] = 0.0
+        precision = self.class_deviation_**-2
+        # The normal's exponent, multiplied out so that all classes take three matrix products.
+        total = (
+            self.log_prior_
+            - 0.5 * scores**2 @ precision.T
+            + scores @ (self.class_mean_ * precision).T
+            + known @ (0.5 * (np.log(precision) - self.class_mean_**2 * precision)).T
+        )
+        cells = values.T[self.nominal_]
+        codes = np.where(np.isnan(cells), -1, cells).astype(np.int64)
+        for column, table in zip(codes, self.log_frequencies_, strict=True):
+            total += table.take(column, axis=0)
+        return softmax(total) if total.shape[1] > 1 else np.ones_like(total)
+
+
+def _log_frequencies(rows: Rows, column: int, weight: np.ndarray) -> np.ndarray:
+    """Shape (n_labels + 1, n_classes). The last row, of zeros, serves missing cells."""
+    cells = rows.values[:, column]
+    known = ~np.isnan(cells)
+    counts = np.ones((rows.n_levels[column], rows.n_classes))
+    np.add.at(counts, (cells[known].astype(np.int64), rows.y[known]), weight[known])
+    return np.vstack([np.log(counts / counts.sum(axis=0)), np.zeros(rows.n_classes)])

@@ -1,0 +1,146 @@
+"""Ensembles of different learners: voting and stacking."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.methods.fitting import add_note, check_count, forget_notes
+from tamiz.methods.standard.base import without_weightless
+from tamiz.methods.standard.members import new_member
+from tamiz.methods.standard.repeated import record_members
+from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor, generator
+from tamiz.tables.rows import Rows
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+
+def _outputs(members: list[Any], values: np.ndarray) -> list[np.ndarray]:
+    """Each member's probabilities, or its predictions as one column."""
+    return [
+        member.proba_rows(values)
+        if isinstance(member, TableClassifier)
+        else member.predict_rows(values)[:, None]
+        for member in members
+    ]
+
+
+class _Voting(TableEstimator):
+    def __init__(self, estimators: Sequence[Any] | None = None, random_state: Any = 0) -> None:
+        self.estimators = estimators
+        self.random_state = random_state
+
+    def _fit_members(
+        self, rows: Rows, weight: np.ndarray | None, rng: np.random.Generator
+    ) -> list[Any]:
+        given = self.estimators
+        if given is None:
+            given = ("c45", "reptree") if rows.n_classes else ("m5p", "reptree")
+        if not isinstance(given, list | tuple) or not given:
+            raise InputError(f"estimators={given!r} cannot be used. Give a list of learners.")
+        # scikit-learn's ensembles take (name, estimator) pairs.
+        learners = [item[-1] if isinstance(item, tuple) else item for item in given]
+        return [new_member(item, rows.n_classes, rng).fit_rows(rows, weight) for item in learners]
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        forget_notes(self)
+        self.estimators_ = self._fit_members(rows, weight, generator(self.random_state))
+        record_members(self, self.estimators_)
+        return self
+
+    def _combine(self, values: np.ndarray) -> np.ndarray:
+        return np.mean(_outputs(self.estimators_, values), axis=0)
+
+
+class VotingClassifier(_Voting, TableClassifier):
+    """The mean of several learners' probabilities (Kittler et al., 1998).
+
+    Parameters
+    ----------
+    estimators : list of str or estimators, optional
+        Methods' names, Tamiz estimators or any scikit-learn ones. By default C4.5 and REPTree, or
+        M5P and REPTree for a numeric target.
+    random_state : int, default=0
+    """
+
+    def proba_rows(self, values: np.ndarray) -> np.ndarray:
+        return self._combine(values)
+
+
+class VotingRegressor(_Voting, TableRegressor):
+    """The mean of several learners' predictions. Parameters are those of `VotingClassifier`."""
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        return self._combine(values)[:, 0]
+
+
+class _Stacking(_Voting):
+    def __init__(
+        self,
+        estimators: Sequence[Any] | None = None,
+        final_estimator: Any = None,
+        n_folds: int = 5,
+        random_state: Any = 0,
+    ) -> None:
+        super().__init__(estimators, random_state)
+        self.final_estimator = final_estimator
+        self.n_folds = n_folds
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        check_count("n_folds", self.n_folds, 2)
+        rows, weight = without_weightless(rows, weight)
+        super().fit_rows(rows, weight)
+        self.final_estimator_ = None
+        if len(rows) < 2 * self.n_folds:
+            add_note(self, "Rows are too few to stack, so the members' mean is used.")
+            return self
+        rng = generator(self.random_state)
+        outputs = self._held_out_outputs(rows, weight, rng)
+        final = self.final_estimator
+        if final is None:
+            final = "logistic" if rows.n_classes else "linear"
+        stacked = Rows(outputs, np.zeros(outputs.shape[1], np.int64), rows.y, rows.n_classes)
+        self.final_estimator_ = new_member(final, rows.n_classes, rng).fit_rows(stacked, weight)
+        record_members(self, [*self.estimators_, self.final_estimator_])
+        record_members(self, self.estimators_)  # the size is that of the members alone
+        return self
+
+    def _held_out_outputs(
+        self, rows: Rows, weight: np.ndarray | None, rng: np.random.Generator
+    ) -> np.ndarray:
+        # Dealing rows out in the order of their target stratifies the folds, however rare a class.
+        dealt = np.lexsort((rng.random(len(rows)), rows.y))
+        outputs = np.empty((len(rows), len(self.estimators_) * max(rows.n_classes, 1)))
+        for fold in range(self.n_folds):
+            held = dealt[fold :: self.n_folds]
+            rest = np.ones(len(rows)) if weight is None else weight.copy()
+            rest[held] = 0.0
+            members = self._fit_members(rows, rest, rng)
+            outputs[held] = np.hstack(_outputs(members, rows.values[held]))
+        return outputs
+
+    def _combine(self, values: np.ndarray) -> np.ndarray:
+        if self.final_estimator_ is None:
+            return super()._combine(values)
+        return _outputs([self.final_estimator_], np.hstack(_outputs(self.estimators_, values)))[0]
+
+
+class StackingClassifier(_Stacking, VotingClassifier):
+    """Stacking (Wolpert, 1992): a final learner is fitted on the members' held-out outputs.
+
+    Parameters
+    ----------
+    estimators : list of str or estimators, optional
+        As in `VotingClassifier`.
+    final_estimator : str or estimator, optional
+        By default "logistic", or "linear" for a numeric target.
+    n_folds : int, default=5
+    random_state : int, default=0
+    """
+
+
+class StackingRegressor(_Stacking, VotingRegressor):
+    """Stacking for a numeric target. Parameters are those of `StackingClassifier`."""

@@ -1,0 +1,143 @@
+"""Linear models. scikit-learn finds the coefficients; predicting is one matrix product."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tamiz.methods.fitting import add_note, seed_from
+from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
+
+ROWS_PER_COEFFICIENT = 5  # with fewer, plain least squares mostly fits the noise
+PENALTIES = np.array([1e-8, *np.logspace(-3, 4, 15)])
+
+
+def ridge_by_leave_one_out(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> Any:
+    """A fitted ridge regression, with the penalty that best predicts each row from the others."""
+    from sklearn.linear_model import RidgeCV
+
+    return RidgeCV(PENALTIES).fit(inputs, y, weight)
+
+
+class CoefficientClassifier(EncodedClassifier):
+    """Keeps `coef_` and `intercept_`, which apply to the encoded inputs."""
+
+    def _keep(self, model: Any) -> None:
+        self.coef_, self.intercept_ = np.array(model.coef_), np.array(model.intercept_)
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return softmax(inputs @ self.coef_.T + self.intercept_)
+
+
+class CoefficientRegressor(EncodedRegressor):
+    """Keeps `coef_` and `intercept_`, which take encoded inputs to z-scores of the target."""
+
+    def _keep(self, model: Any) -> None:
+        self.coef_, self.intercept_ = np.array(model.coef_), np.asarray(model.intercept_).item()
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return inputs @ self.coef_ + self.intercept_
+
+
+class LinearRegressor(CoefficientRegressor):
+    """Least squares, or ridge regression (Hoerl and Kennard, 1970) where rows are few.
+
+    Parameters
+    ----------
+    alpha : float, optional
+        Ridge penalty on the standardised inputs; 0 is plain least squares. By default it is 0,
+        unless there are under five rows for each coefficient: then leave-one-out error chooses it.
+    """
+
+    def __init__(self, alpha: float | None = None) -> None:
+        self.alpha = alpha
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn.linear_model import LinearRegression, Ridge
+
+        if self.alpha is None and 2 < len(y) < ROWS_PER_COEFFICIENT * inputs.shape[1]:
+            add_note(self, "Rows are few for so many inputs, so a ridge penalty was added.")
+            self._keep(ridge_by_leave_one_out(inputs, y, weight))
+        else:
+            model = Ridge(self.alpha) if self.alpha else LinearRegression()
+            self._keep(model.fit(inputs, y, weight))
+
+
+class LogisticClassifier(CoefficientClassifier):
+    """Multinomial logistic regression with a ridge penalty (le Cessie and van Houwelingen, 1992).
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        Inverse strength of the penalty on the standardised inputs.
+    max_iter : int, default=500
+    """
+
+    def __init__(self, C: float = 1.0, max_iter: int = 500) -> None:
+        self.C = C
+        self.max_iter = max_iter
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        self._keep(LogisticRegression(C=self.C, max_iter=self.max_iter).fit(inputs, y, weight))
+
+
+class LinearSVMClassifier(CoefficientClassifier):
+    """Linear support vector machine, by LIBLINEAR (Fan et al., 2008), with squared hinge loss.
+
+    Probabilities are a softmax of the margins: they rank rows, but are not calibrated.
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        Cost of a margin error.
+    max_iter : int, default=200
+    """
+
+    def __init__(self, C: float = 1.0, max_iter: int = 200) -> None:
+        self.C = C
+        self.max_iter = max_iter
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn.svm import LinearSVC
+
+        model = LinearSVC(C=self.C, dual=False, max_iter=self.max_iter, random_state=0)
+        self._keep(model.fit(inputs, y, weight))
+
+
+class LinearSVMRegressor(CoefficientRegressor):
+    """Linear support vector regression, by LIBLINEAR (Ho and Lin, 2012).
+
+    Parameters
+    ----------
+    C : float, default=1.0
+        Cost of an error beyond `epsilon`.
+    epsilon : float, default=0.1
+        Errors that cost nothing, in standard deviations of the target.
+    max_iter : int, default=2000
+        Passes over the rows.
+    random_state : int, default=0
+        Sets the order in which the solver visits rows.
+    """
+
+    def __init__(
+        self, C: float = 1.0, epsilon: float = 0.1, max_iter: int = 2000, random_state: Any = 0
+    ) -> None:
+        self.C = C
+        self.epsilon = epsilon
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn.svm import LinearSVR
+
+        model = LinearSVR(
+            C=self.C,
+            epsilon=self.epsilon,
+            tol=1e-3,
+            max_iter=self.max_iter,
+            random_state=seed_from(self.random_state),
+        )
+        self._keep(model.fit(inputs, y, weight))

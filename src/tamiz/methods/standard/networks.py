@@ -1,0 +1,168 @@
+"""Networks with one hidden layer: the perceptron and the radial basis function network."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from tamiz.methods.fitting import check_count, check_range, sample_positions, seed_from
+from tamiz.methods.standard.base import (
+    EncodedClassifier,
+    EncodedEstimator,
+    EncodedRegressor,
+    softmax,
+)
+from tamiz.methods.standard.kernels import gaussians
+from tamiz.methods.standard.linear import (
+    CoefficientClassifier,
+    CoefficientRegressor,
+    ridge_by_leave_one_out,
+)
+
+FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
+ADAM_ROW_VISITS = 2_000_000
+CLUSTERED_ROWS = 10_000
+
+
+class _Perceptron(EncodedEstimator):
+    def __init__(
+        self,
+        n_hidden: int | None = None,
+        alpha: float = 1.0,
+        max_iter: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.n_hidden = n_hidden
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.random_state = random_state
+
+    def _train(
+        self, model: Any, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None
+    ) -> None:
+        n_rows = len(y)
+        if self.n_hidden is not None:
+            check_count("n_hidden", self.n_hidden)
+        check_range("alpha", self.alpha, 0)
+        if n_rows <= FULL_BATCH_ROWS:
+            limit = int(np.clip(n_rows, 60, 200))
+            model.set_params(solver="lbfgs", alpha=self.alpha, tol=1e-3)
+        else:
+            limit = int(np.clip(ADAM_ROW_VISITS // n_rows, 3, 200))
+            # scikit-learn applies the whole penalty in every batch.
+            alpha = self.alpha * 200 / n_rows
+            model.set_params(batch_size=200, alpha=alpha, learning_rate_init=0.005)
+        model.set_params(
+            hidden_layer_sizes=(self.n_hidden or int(np.clip(n_rows**0.5, 8, 64)),),
+            activation="tanh",
+            max_iter=limit if self.max_iter is None else self.max_iter,
+            random_state=seed_from(self.random_state),
+        )
+        model.fit(inputs, y, weight)
+        self.weights_ = [np.array(layer) for layer in model.coefs_]
+        self.biases_ = [np.array(layer) for layer in model.intercepts_]
+
+    def _outputs(self, inputs: np.ndarray) -> np.ndarray:
+        hidden = np.tanh(inputs @ self.weights_[0] + self.biases_[0])
+        return hidden @ self.weights_[1] + self.biases_[1]
+
+
+class MLPClassifier(_Perceptron, EncodedClassifier):
+    """Multilayer perceptron (Rumelhart et al., 1986) with one layer of tanh units.
+
+    It is trained by L-BFGS up to 2,000 rows and by Adam beyond.
+
+    Parameters
+    ----------
+    n_hidden : int, optional
+        By default the square root of the number of rows, from 8 to 64.
+    alpha : float, default=1.0
+        Weight decay.
+    max_iter : int, optional
+        L-BFGS steps (by default 60 to 200) or passes of Adam (fewer as rows grow).
+    random_state : int, default=0
+    """
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn import neural_network
+
+        self._train(neural_network.MLPClassifier(), inputs, y, weight)
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return softmax(self._outputs(inputs))
+
+
+class MLPRegressor(_Perceptron, EncodedRegressor):
+    """Multilayer perceptron for a numeric target. Parameters are those of `MLPClassifier`."""
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn import neural_network
+
+        self._train(neural_network.MLPRegressor(), inputs, y, weight)
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return self._outputs(inputs)[:, 0]
+
+
+class _RadialNetwork(EncodedEstimator):
+    def __init__(
+        self, n_centres: int | None = None, width: float = 1.0, random_state: Any = 0
+    ) -> None:
+        self.n_centres = n_centres
+        self.width = width
+        self.random_state = random_state
+
+    def _place_units(self, inputs: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
+        """Find the centres and their width, and return the hidden layer of these rows."""
+        from sklearn.cluster import KMeans
+
+        wanted = min(int(3 * len(inputs) ** 0.5), 200) if self.n_centres is None else self.n_centres
+        check_count("n_centres", wanted)
+        check_range("width", self.width, 1e-3)
+        used = sample_positions(len(inputs), CLUSTERED_ROWS, self.random_state)
+        n_distinct = len({row.tobytes() for row in inputs[used]})
+        means = KMeans(min(wanted, n_distinct), n_init=1, max_iter=30)
+        means.set_params(random_state=seed_from(self.random_state))
+        means.fit(inputs[used], sample_weight=None if weight is None else weight[used])
+        self.centres_ = means.cluster_centers_
+        self.gamma_ = float(0.5 / (self.width**2 * inputs.var(axis=0).sum()))
+        return self._hidden(inputs)
+
+    def _hidden(self, inputs: np.ndarray) -> np.ndarray:
+        return gaussians(inputs, self.centres_, self.gamma_)
+
+
+class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
+    """Gaussian units at k-means centres, with a linear output (Moody and Darken, 1989).
+
+    The output is a ridge regression whose penalty is chosen by leave-one-out error.
+
+    Parameters
+    ----------
+    n_centres : int, optional
+        By default three times the square root of the number of rows, up to 200.
+    width : float, default=1.0
+        The units' standard deviation, in root mean square distances of a row from the mean row.
+    random_state : int, default=0
+    """
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        self._keep(ridge_by_leave_one_out(self._place_units(inputs, weight), y, weight))
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return super()._apply(self._hidden(inputs))
+
+
+class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
+    """RBF network with a logistic output. Parameters are those of `RBFNetworkRegressor`."""
+
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        from sklearn.linear_model import LogisticRegression
+
+        # Wide units differ little from row to row, so their weights have to be large.
+        output = LogisticRegression(C=30.0, max_iter=300)
+        self._keep(output.fit(self._place_units(inputs, weight), y, weight))
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return super()._apply(self._hidden(inputs))

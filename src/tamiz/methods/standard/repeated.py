@@ -1,0 +1,187 @@
+"""Regression ensembles that fit one learner many times.
+
+scikit-learn's own cannot tell a member which columns are nominal, and its boosters refuse missing
+values or other learners. Here a resample is a vector of weights, so trees share one sorted order.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+import numpy as np
+
+from tamiz.methods.fitting import add_note, check_choice, check_count, check_range, forget_notes
+from tamiz.methods.standard.members import new_member
+from tamiz.tables.estimator import TableRegressor, generator
+from tamiz.tables.rows import Rows
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterator
+
+LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "linear": np.abs,
+    "square": np.square,
+    "exponential": lambda error: 1 - np.exp(-error),
+}
+
+
+class _Repeated(TableRegressor):
+    estimator: Any
+    n_estimators: int
+    random_state: Any
+
+    def _rounds(self) -> Iterator[tuple[Any, np.random.Generator]]:
+        """Start a fit, and yield a new member for each round with the generator to draw from."""
+        check_count("n_estimators", self.n_estimators)
+        forget_notes(self)
+        self.estimators_: list[Any] = []
+        rng = generator(self.random_state)
+        for _ in range(self.n_estimators):
+            yield new_member(self.estimator, 0, rng), rng
+
+    def _each_prediction(self, values: np.ndarray) -> np.ndarray:
+        return np.array([member.predict_rows(values) for member in self.estimators_])
+
+    def _finish(self) -> Self:
+        record_members(self, self.estimators_)
+        return self
+
+
+def record_members(ensemble: Any, members: list[Any]) -> None:
+    """Give an ensemble its members' notes, and their total size if each has one."""
+    for member in members:
+        for note in getattr(member, "notes_", []):
+            add_note(ensemble, f"In a member: {note[0].lower()}{note[1:]}")
+    vars(ensemble).pop("size_", None)
+    if all(hasattr(member, "size_") for member in members):
+        ensemble.size_ = sum(member.size_ for member in members)
+
+
+def _shares(n_rows: int, weight: np.ndarray | None) -> np.ndarray:
+    return np.full(n_rows, 1 / n_rows) if weight is None else weight / weight.sum()
+
+
+def _bootstrap(shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    """How often each row is drawn."""
+    return rng.multinomial(np.count_nonzero(shares), shares).astype(float)
+
+
+class BaggingRegressor(_Repeated):
+    """The mean of learners fitted on bootstrap samples (Breiman, 1996).
+
+    Parameters
+    ----------
+    estimator : str or estimator, default="reptree"
+        A method's name, a Tamiz estimator or any scikit-learn regressor.
+    n_estimators : int, default=10
+    random_state : int, default=0
+    """
+
+    def __init__(
+        self, estimator: Any = "reptree", n_estimators: int = 10, random_state: Any = 0
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.random_state = random_state
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        shares = _shares(len(rows), weight)
+        for member, rng in self._rounds():
+            self.estimators_.append(member.fit_rows(rows, _bootstrap(shares, rng)))
+        return self._finish()
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        return self._each_prediction(values).mean(axis=0)
+
+
+class AdaBoostR2Regressor(_Repeated):
+    """AdaBoost.R2 (Drucker, 1997): resample towards large errors, predict the weighted median.
+
+    Parameters
+    ----------
+    estimator : str or estimator, default="reptree"
+    n_estimators : int, default=50
+        Boosting stops sooner if a member's mean loss reaches a half, or it makes no error.
+    loss : {"linear", "square", "exponential"}, default="linear"
+    random_state : int, default=0
+    """
+
+    def __init__(
+        self,
+        estimator: Any = "reptree",
+        n_estimators: int = 50,
+        loss: str = "linear",
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.loss = loss
+        self.random_state = random_state
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        check_choice("loss", self.loss, LOSSES)
+        shares, votes = _shares(len(rows), weight), []
+        for member, rng in self._rounds():
+            member.fit_rows(rows, _bootstrap(shares, rng))
+            error = np.abs(member.predict_rows(rows.values) - rows.y) * (shares > 0)
+            loss = LOSSES[self.loss](error / (error.max() or 1.0))
+            mean_loss = shares @ loss
+            if not 0 < mean_loss < 0.5:
+                if mean_loss == 0 or not votes:
+                    add_note(self, "Boosting could not improve on one member, which is used alone.")
+                    self.estimators_, votes = [member], [1.0]
+                break
+            beta = mean_loss / (1 - mean_loss)
+            self.estimators_.append(member)
+            votes.append(-np.log(beta))
+            shares = shares * beta ** (1 - loss)
+            shares /= shares.sum()
+        self.estimator_weights_ = np.array(votes)
+        return self._finish()
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        each = self._each_prediction(values)
+        order = each.argsort(axis=0)
+        below = self.estimator_weights_[order].cumsum(axis=0)
+        median, row = (below >= below[-1] / 2).argmax(axis=0), np.arange(len(values))
+        return each[order[median, row], row]
+
+
+class AdditiveRegressor(_Repeated):
+    """Additive regression (Friedman, 2002): from the mean, each member fits what is left over.
+
+    Parameters
+    ----------
+    estimator : str or estimator, default="reptree"
+    n_estimators : int, default=30
+    learning_rate : float, default=0.2
+        The share of each member's prediction that is added (Weka's shrinkage).
+    random_state : int, default=0
+    """
+
+    def __init__(
+        self,
+        estimator: Any = "reptree",
+        n_estimators: int = 30,
+        learning_rate: float = 0.2,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_estimators = n_estimators
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        check_range("learning_rate", self.learning_rate, 0, 1)
+        self.mean_ = float(np.average(rows.y, weights=weight))
+        residual = rows.y - self.mean_
+        for member, _ in self._rounds():
+            member.fit_rows(Rows(rows.values, rows.n_levels, residual, 0), weight)
+            self.estimators_.append(member)
+            residual = residual - self.learning_rate * member.predict_rows(rows.values)
+            if not residual.any():
+                break
+        return self._finish()
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        return self.mean_ + self.learning_rate * self._each_prediction(values).sum(axis=0)
