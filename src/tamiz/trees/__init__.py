@@ -1,1 +1,5 @@
 """Decision, regression and model trees."""
+
+from tamiz.trees.c45 import C45Classifier
+
+__all__ = ["C45Classifier"]
