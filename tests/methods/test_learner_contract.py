@@ -7,8 +7,6 @@ from sklearn.utils.estimator_checks import check_estimator
 
 from tamiz.methods.names import METHODS, make, names_of
 
-pytestmark = pytest.mark.filterwarnings("error")
-
 CASES = [
     (name, task)
     for name in [*names_of("standard"), "bagging"]
@@ -52,14 +50,14 @@ def outputs(learner, values):
 
 
 @every_learner
-@pytest.mark.filterwarnings("ignore")
 def test_scikit_learn_checks(name, task):
     reason = WEIGHTS_ARE_NOT_REPEATS.get(name)
     expected = {"check_sample_weight_equivalence_on_dense_data": reason} if reason else {}
-    check_estimator(quick(name, task), expected_failed_checks=expected)
+    check_estimator(quick(name, task), expected_failed_checks=expected, on_skip=None)
 
 
 @every_learner
+@pytest.mark.filterwarnings("error")
 def test_awkward_tables_give_finite_repeatable_predictions(name, task, awkward_tables):
     for title, rows in awkward_tables(4 if task == "classification" else 0).items():
         before = rows.values.copy()

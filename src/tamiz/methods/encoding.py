@@ -79,7 +79,7 @@ class Encoder:
 def encode(
     rows: Rows, weight: np.ndarray | None = None, *, fill: bool = True
 ) -> tuple[Encoder, np.ndarray]:
-    """The encoder learnt on these rows and their matrix, which callers share and must not change."""
+    """The encoder learnt on these rows and their matrix, which is shared: do not change it."""
 
     def compute() -> tuple[Encoder, np.ndarray]:
         encoder = Encoder.learn(rows, weight)

@@ -24,7 +24,7 @@ class _Baseline(TableEstimator):
         return tags
 
 
-class ConstantClassifier(TableClassifier, _Baseline):
+class ConstantClassifier(_Baseline, TableClassifier):
     """Predicts the commonest class, with the training shares as probabilities (Weka's ZeroR)."""
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
@@ -35,7 +35,7 @@ class ConstantClassifier(TableClassifier, _Baseline):
         return np.tile(self.shares_, (len(values), 1))
 
 
-class ConstantRegressor(TableRegressor, _Baseline):
+class ConstantRegressor(_Baseline, TableRegressor):
     """Predicts one number for every row.
 
     Parameters
@@ -63,7 +63,7 @@ class ConstantRegressor(TableRegressor, _Baseline):
         return np.full(len(values), self.constant_)
 
 
-class SizeRatioRegressor(TableRegressor, _Baseline):
+class SizeRatioRegressor(_Baseline, TableRegressor):
     """Predicts so much per unit of size: total target over total size, times a row's size.
 
     A size that is missing, zero or negative counts as not recorded. Such a row does not shape the
