@@ -58,3 +58,8 @@ def size_position(owner: Any, rows: Rows) -> int:
 def sizes_or(typical: float, sizes: np.ndarray) -> np.ndarray:
     """Sizes, with the typical one in place of any that is missing, zero or negative."""
     return np.where(sizes > 0, sizes, typical)
+
+
+def elbow(curve: np.ndarray) -> int:
+    """Where a rising or falling curve lies furthest below the line between its ends."""
+    return int((np.linspace(curve[0], curve[-1], len(curve)) - curve).argmax())

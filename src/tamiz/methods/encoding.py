@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.methods.columns import moments
+from tamiz.methods.columns import bounds, moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -86,3 +86,24 @@ def encode(
         return encoder, encoder.transform(rows.values, fill=fill)
 
     return rows.shared(("encoded", fill), compute) if weight is None else compute()
+
+
+@dataclass(frozen=True)
+class UnitScale:
+    """Rows as points for clustering: the encoded inputs and the target, each on [0, 1]."""
+
+    encoder: Encoder
+    low: np.ndarray
+    span: np.ndarray
+
+    @classmethod
+    def learn(cls, rows: Rows) -> UnitScale:
+        encoder, inputs = encode(rows)
+        low, span = bounds(np.column_stack([inputs, rows.y]))
+        if rows.n_classes:
+            span[-1] = 0.0  # class codes are not distances
+        return cls(encoder, low, span)
+
+    def transform(self, values: np.ndarray, y: np.ndarray) -> np.ndarray:
+        points = np.column_stack([self.encoder.transform(values), y])
+        return (points - self.low) / np.where(self.span > 0, self.span, np.inf)

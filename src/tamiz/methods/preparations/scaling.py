@@ -1,0 +1,38 @@
+"""Putting numeric inputs on one scale. Labels and empty cells stay as they are."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.methods.columns import bounds, moments
+from tamiz.methods.preparations.base import Preparation
+
+if TYPE_CHECKING:
+    from tamiz.tables.rows import Rows
+
+
+class _Scale(Preparation):
+    def _rescale(self, rows: Rows, origin: np.ndarray, unit: np.ndarray) -> Rows:
+        numeric = rows.n_levels == 0
+        self.origin_ = np.where(numeric, origin, 0.0)
+        self.unit_ = np.where(numeric & (unit > 0), unit, 1.0)
+        return self._transformed(rows, "No input needed scaling.")
+
+    def transform_rows(self, values: np.ndarray) -> np.ndarray:
+        return (values - self.origin_) / self.unit_
+
+
+class MinMaxScale(_Scale):
+    """Maps each numeric input's training range to [0, 1]. New rows may fall outside it."""
+
+    def _prepare(self, rows: Rows) -> Rows:
+        return self._rescale(rows, *bounds(rows.values))
+
+
+class StandardScale(_Scale):
+    """Gives each numeric input a training mean of 0 and a standard deviation of 1."""
+
+    def _prepare(self, rows: Rows) -> Rows:
+        return self._rescale(rows, *moments(rows.values))

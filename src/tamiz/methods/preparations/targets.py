@@ -1,0 +1,114 @@
+"""Steps that change the target: its logarithm, its extremes, and its amount per unit of size."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.methods.columns import size_position, sizes_or
+from tamiz.methods.fitting import add_note, check_range
+from tamiz.methods.preparations.base import Preparation
+from tamiz.tables.rows import Rows
+
+
+def _require_quantity(rows: Rows, name: str) -> None:
+    if rows.n_classes:
+        raise InputError(f"The target holds classes, and '{name}' needs numbers. Leave it out.")
+
+
+class LogTarget(Preparation):
+    """Models log(1 + y), and returns predictions in the target's own units.
+
+    Predictions are never negative. Since a far extrapolation would explode, their logarithm stops
+    at one training range above the largest training value.
+    """
+
+    _needs_target = True
+    _transforms_inputs = False
+
+    def _prepare(self, rows: Rows) -> Rows:
+        _require_quantity(rows, "log")
+        if rows.y.min() < 0:
+            raise InputError(
+                f"The target goes down to {rows.y.min():g}, and 'log' needs values of zero or "
+                "more. Leave out 'log', or correct the negative values."
+            )
+        logarithm = np.log1p(rows.y)
+        self.ceiling_ = float(min(logarithm.max() + np.ptp(logarithm), 700.0))
+        return Rows(rows.values, rows.n_levels, logarithm, 0)
+
+    def restore(self, predictions: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return np.expm1(predictions.clip(0.0, self.ceiling_))
+
+
+class TrimTarget(Preparation):
+    """Removes the training rows whose target is furthest from the median.
+
+    Parameters
+    ----------
+    share : float, default=0.01
+        The share of rows to remove, to the nearest row. Rows tied at the cut all stay.
+    """
+
+    _needs_target = True
+    _transforms_inputs = False
+
+    def __init__(self, share: float = 0.01) -> None:
+        self.share = share
+
+    def _prepare(self, rows: Rows) -> Rows:
+        _require_quantity(rows, "trim")
+        check_range("share", self.share, 0, 0.5)
+        distance = np.abs(rows.y - np.median(rows.y))
+        extreme = distance > np.sort(distance)[-1 - round(self.share * len(rows))]
+        if not extreme.any():
+            add_note(self, "No row was trimmed: the share is under one row, or the extremes tie.")
+        return self._without(rows, extreme)
+
+
+class PerSize(Preparation):
+    """Divides the numeric inputs, and a numeric target, by a size column that stays an input.
+
+    A size that is missing, zero or negative counts as not recorded. Such a training row is left
+    out (unless most are like it), and such a new row is taken to be of the median size.
+
+    Parameters
+    ----------
+    size : int or str, default=0
+        The position or name of the size column.
+    """
+
+    def __init__(self, size: int | str = 0) -> None:
+        self.size = size
+
+    def _prepare(self, rows: Rows) -> Rows:
+        self.column_ = size_position(self, rows)
+        sizes = rows.values[:, self.column_]
+        known = sizes > 0
+        self.median_size_ = float(np.median(sizes[known])) if known.any() else None
+        self.divides_target_ = not rows.n_classes
+        self.divided_ = np.setdiff1d(np.flatnonzero(rows.n_levels == 0), self.column_)
+        if self.median_size_ is None:
+            add_note(self, "No training row has a size above zero, so nothing was divided.")
+            return rows
+        if not known.all():
+            add_note(self, "Some training rows have no size above zero.")
+        rows = self._without(rows, ~known)
+        y = rows.y / self._sizes(rows.values) if self.divides_target_ else rows.y
+        return Rows(self.transform_rows(rows.values), rows.n_levels, y, rows.n_classes)
+
+    def _sizes(self, values: np.ndarray) -> np.ndarray:
+        if self.median_size_ is None:
+            return np.ones(len(values))
+        return sizes_or(self.median_size_, values[:, self.column_])
+
+    def transform_rows(self, values: np.ndarray) -> np.ndarray:
+        if self.median_size_ is None:
+            return values
+        divided = values.copy()
+        divided[:, self.divided_] /= self._sizes(values)[:, None]
+        divided[:, self.column_] = sizes_or(np.nan, values[:, self.column_])
+        return divided
+
+    def restore(self, predictions: np.ndarray, values: np.ndarray) -> np.ndarray:
+        return predictions * self._sizes(values) if self.divides_target_ else predictions
