@@ -1,0 +1,58 @@
+"""Rows of text separated by commas, semicolons, tabs, bars or spaces."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from tamiz.errors import InputError
+from tamiz.tables.cells import Row
+from tamiz.tables.files import lines_of
+
+_SAMPLE_LINES = 100
+_SAMPLE_WIDTH = 100_000
+
+
+def find_delimiter(text: bytes) -> str:
+    """The separator that splits the most lines of the sample into one number of cells."""
+    told = re.match(rb'"?sep=([,;\t|])', text)
+    if told:
+        return told[1].decode()
+    lines = (line[:_SAMPLE_WIDTH] for line in lines_of(text) if line.strip())
+    sample = list(islice(lines, 3 * _SAMPLE_LINES))
+    sample = ([line for line in sample if line[0] != "#"] or sample)[:_SAMPLE_LINES]
+    unquoted = re.sub(r'"[^"]*"', "x", "".join(sample)).strip("\n").split("\n")
+    # Commas and spaces also occur inside cells, so on equal evidence they come last.
+    shares = {mark: _share_alike([line.count(mark) for line in unquoted]) for mark in "\t;|,"}
+    best = max(shares, key=lambda mark: shares[mark] - 0.1 * (mark == ","))
+    if shares[best] >= 0.5 and best in "".join(unquoted[: len(unquoted) // 2 + 1]):
+        only_decimals = all(re.fullmatch(r"-?[\d.]+(,\d+)? *", line) for line in unquoted[1:])
+        if best != "," or "," in unquoted[0] or not only_decimals:
+            return best
+        return ";"
+    spaced = _share_alike([len(line.split()) - 1 for line in unquoted]) > 0.8
+    return " " if spaced and re.search(r"\d", unquoted[-1]) else best if shares[best] else ","
+
+
+def _share_alike(counts: list[int]) -> float:
+    return max((counts.count(count) for count in set(counts) - {0}), default=0) / len(counts)
+
+
+def delimited_rows(text: bytes, delimiter: str) -> Iterator[Row]:
+    """The rows of UTF-8 text, each with the number of the line that it starts on."""
+    text = re.sub(rb'\A"?sep=[,;\t|][^\r\n]*', b"", text)
+    if delimiter != " ":
+        text = re.sub(rb'" +(?=[%b\r\n]|\Z)' % delimiter.encode(), b'"', text)
+    reader = csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    number = 1
+    try:
+        for cells in reader:
+            yield number, cells
+            number = reader.line_num + 1
+    except csv.Error as error:
+        raise InputError(
+            f"row {number} cannot be split into cells ({error}). Look for a stray quotation "
+            "mark there; one inside a quoted cell must be doubled."
+        ) from None

@@ -1,0 +1,133 @@
+"""Deciding whether a column of text holds numbers, dates or labels, and reading it so."""
+
+from __future__ import annotations
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.tables.cells import Cells, first_of, fold, unaccented
+from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, read_dates
+from tamiz.tables.marks import missing_labels, missing_values
+from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_minus
+from tamiz.tables.options import Options
+
+_UNIT = "(?: +[A-Za-zµ][A-Za-zµ/²³]{0,7}| *(?:[%€$£]|[°º][CF]?))$|^[€$£] *"
+_SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9)
+_GENOTYPE = re.compile(r"(?:([a-z])\1)+")
+_FEW_LABELS = 12
+
+
+class ColumnReader:
+    """Gives a type to each text column of one table."""
+
+    def __init__(self, cells: Cells, options: Options) -> None:
+        self.options = options
+        self.repairs = cells.repairs
+        self.numbers = NumberReader(cells, options)
+
+    def read(self, texts: pd.Series) -> pd.Series:
+        present = texts[~missing_values(texts, self.options.missing)]
+        if present.empty:
+            has_labels = not missing_labels(texts, self.options.missing).all()
+            return self.labels(texts) if has_labels else pd.Series(np.nan, index=texts.index)
+        values = self._as_numbers(present)
+        if values is None:
+            values = self._as_dates(present)
+        if values is None:
+            return self.labels(texts)
+        self.repairs.add("marks read as missing values", (texts != "").sum() - len(present))
+        return values.reindex(texts.index)
+
+    def _as_numbers(self, texts: pd.Series) -> pd.Series | None:
+        texts = with_plain_minus(texts)
+        fits = texts.str.fullmatch(NUMBER)
+        if not fits.any():
+            texts = self._without_shared_unit(texts)
+            fits = texts.str.fullmatch(NUMBER)
+        if not self._all_fit(texts, fits, "number"):
+            return None
+        values = self.numbers.read(texts)
+        sentinel = values.isin(_SENTINELS)
+        if sentinel.any() and not (values[~sentinel] < -100).any():
+            self.repairs.add("codes such as -999 read as missing values", sentinel.sum())
+            return values.mask(sentinel)
+        whole = (values.abs() < 2**53) & (values == values.round())
+        return values.astype("int64") if whole.all() else values
+
+    def _without_shared_unit(self, texts: pd.Series) -> pd.Series:
+        bare = texts.str.replace(_UNIT, "", regex=True)
+        fits = bare.str.fullmatch(NUMBER)
+        units = texts[fits].str.replace(f"{NUMBER}| ", "", regex=True)
+        if fits.mean() < 0.9 or units.nunique() != 1:
+            return texts
+        self.repairs.add(f"units {units.iloc[0]!r} removed from cells", fits.sum())
+        return bare.where(fits, texts)
+
+    def _as_dates(self, texts: pd.Series) -> pd.Series | None:
+        if not self._all_fit(texts, texts.str.fullmatch(DATE), "date"):
+            return None
+        times = read_dates(texts, self.options.date_order, self.repairs)
+        return times if has_zone(texts).any() else times.dt.tz_localize(None)
+
+    def _all_fit(self, texts: pd.Series, fits: pd.Series, kind: str) -> bool:
+        """Whether the column is of this kind. One that nearly is has a mistake in it."""
+        if fits.all() or not fits.any():
+            return bool(fits.all())
+        odd = texts[~fits]
+        n_values, n_odd = texts[fits].nunique(), odd.nunique()
+        one_mark_among_many = n_odd <= 2 and n_values > _FEW_LABELS
+        if fits.mean() < 0.5 and not one_mark_among_many:
+            return False
+        # Sizes such as 2, 3, 4, "5 or more" are labels: their words recur or are varied.
+        recur = len(odd) >= 3 * n_odd and n_values <= _FEW_LABELS
+        if len(odd) >= 0.05 * len(texts) and (recur or n_odd >= 5):
+            place = first_of(texts, ~fits)
+            self.repairs.add(f"words among {kind}s make a column nominal ({place})", len(odd))
+            return False
+        raise InputError(
+            f"{first_of(texts, ~fits)} is not a {kind}, unlike {fits.sum():,} other cells there. "
+            "Correct it; or use --missing if it marks a missing value, or --nominal if the "
+            "column holds labels."
+        )
+
+    def labels(self, texts: pd.Series) -> pd.Series:
+        """A categorical in which each label has its most common spelling."""
+        absent = missing_labels(texts, self.options.missing)
+        self.repairs.add("marks read as missing values", (absent & (texts != "")).sum())
+        codes, distinct = pd.factorize(texts.mask(absent))
+        counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
+        tidy = [" ".join(unicodedata.normalize("NFC", text).split()) for text in distinct.tolist()]
+        usual = tidy if self.options.keep_case else _usual_spellings(tidy, counts)
+        self.repairs.add(
+            "labels merged with another spelling (see --keep-case)",
+            sum(count for count, a, b in zip(counts, tidy, usual, strict=True) if a != b),
+        )
+        order, ordered = _in_order(set(usual))
+        categories = pd.Index(order, dtype="str")
+        new_codes = np.append(categories.get_indexer(usual), -1)[codes]
+        return pd.Series(pd.Categorical.from_codes(new_codes, categories, ordered), texts.index)
+
+
+def _usual_spellings(labels: list[str], counts: np.ndarray) -> list[str]:
+    keys = [fold(label).removesuffix(".") for label in labels]
+    if all(_GENOTYPE.fullmatch(key) for key in keys):
+        return labels
+    usual: dict[str, str] = {}
+    for at in np.argsort(-counts, kind="stable"):
+        usual.setdefault(keys[at], labels[at])
+    return [usual[key] for key in keys]
+
+
+def _in_order(labels: set[str]) -> tuple[list[str], bool]:
+    """The labels in order, and whether it is that of the calendar."""
+    for names in (MONTHS, WEEKDAYS):
+        place = {name: i for i, spellings in enumerate(names) for name in spellings.split("|")}
+        if labels and all(unaccented(label).rstrip(".") in place for label in labels):
+            return sorted(labels, key=lambda s: (place[unaccented(s).rstrip(".")], s)), True
+    if all(re.fullmatch(r"-?[0-9]+(\.[0-9]+)?", label) for label in labels):
+        return sorted(labels, key=lambda label: (float(label), label)), False
+    return sorted(labels), False

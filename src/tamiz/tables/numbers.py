@@ -1,0 +1,109 @@
+"""Numbers as people write them: decimal commas, thousands marks and detection limits."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tamiz.errors import InputError
+from tamiz.tables.cells import Cells, first_of, is_text
+from tamiz.tables.options import SHARE_OF_LIMIT, Options
+
+_GAP = "[ '\u2019\xa0\u202f\u2009]"
+_EXPONENT = "(?:[eE][-+]?[0-9]+)?"
+_LEAD = "[1-9][0-9]{0,2}"
+_PLAIN = rf"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[iI]nf(?:inity)?)"
+_EITHER_WAY = rf"[-+]?{_LEAD}[.,][0-9]{{3}}"
+_LIMIT = "[<>≤≥]=? *"
+
+
+def _written_with(decimal: str, thousands: str) -> str:
+    whole = rf"(?:[0-9]+|{_LEAD}(?:[{thousands}][0-9]{{3}})+|{_LEAD}(?:{_GAP}[0-9]{{3}})+)"
+    return rf"[-+]?(?:{whole}(?:[{decimal}][0-9]+)?|[{decimal}][0-9]+){_EXPONENT}"
+
+
+_WITH_POINT = f"(?:{_PLAIN}|{_written_with('.', ',')})"
+_WITH_COMMA = _written_with(",", ".")
+NUMBER = f"(?:{_LIMIT})?(?:{_WITH_POINT}|{_WITH_COMMA})"
+
+
+def with_plain_minus(texts: pd.Series) -> pd.Series:
+    return texts.str.replace("^[−–]", "-", regex=True)
+
+
+def to_floats(texts: pd.Series) -> pd.Series:
+    """Plainly written numbers as floats, correctly rounded."""
+    values = pa.array(texts).cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return pd.Series(values, index=texts.index, name=texts.name)
+
+
+def _marks_shown(numbers: pd.Series) -> set[str]:
+    """The decimal marks that some of these numbers can only be read with."""
+    point, comma = numbers.str.fullmatch(_WITH_POINT), numbers.str.fullmatch(_WITH_COMMA)
+    return {mark for mark, only in [(".", point & ~comma), (",", comma & ~point)] if only.any()}
+
+
+class NumberReader:
+    """Reads one table's numbers, letting its clear cells settle those like 1.100."""
+
+    def __init__(self, cells: Cells, options: Options) -> None:
+        self.cells = cells
+        self.options = options
+
+    def read(self, texts: pd.Series) -> pd.Series:
+        """Floats for cells that all match NUMBER."""
+        limited = texts.str.match(_LIMIT)
+        if limited.any():
+            return self._read_limits(texts, limited)
+        doubtful = texts.str.fullmatch(_EITHER_WAY)
+        mark = self._decimal_mark(texts, doubtful) if doubtful.any() else "."
+        if mark == "." and texts.str.fullmatch(_PLAIN).all():
+            return to_floats(texts)
+        comma = ~texts.str.fullmatch(_WITH_POINT) | (doubtful & (mark == ","))
+        ungrouped = texts.str.replace(",", "").mask(comma, texts.str.replace(".", ""))
+        ungrouped = ungrouped.str.replace(_GAP, "", regex=True)
+        self.cells.repairs.add("thousands marks removed", (ungrouped != texts).sum())
+        self.cells.repairs.add("decimal commas read", ungrouped.str.contains(",").sum())
+        return to_floats(ungrouped.str.replace(",", "."))
+
+    def _read_limits(self, texts: pd.Series, limited: pd.Series) -> pd.Series:
+        choice = self.options.below_limit
+        if choice is None:
+            raise InputError(
+                f"{first_of(texts, limited)} is a limit, not a measurement. Say what to use for "
+                "such cells with --below-limit half, limit, zero or missing."
+            )
+        values = self.read(texts.str.replace(f"^{_LIMIT}", "", regex=True))
+        below = texts.str.match("[<≤]")
+        above = limited & ~below
+        above_as = "missing" if choice == "missing" else "limit"
+        self.cells.repairs.add(f"values below a limit read as '{choice}'", below.sum())
+        self.cells.repairs.add(f"values above a limit read as '{above_as}'", above.sum())
+        shares = [SHARE_OF_LIMIT[choice], SHARE_OF_LIMIT[above_as]]
+        return values * np.select([below, above], shares, 1.0)
+
+    def _decimal_mark(self, texts: pd.Series, doubtful: pd.Series) -> str:
+        if self.options.decimal:
+            return self.options.decimal
+        marks = _marks_shown(texts) or self._marks_in_table
+        if len(marks) == 1:
+            return next(iter(marks))
+        if self.cells.point_is_usual and not texts[doubtful].str.contains(",").any():
+            return "."
+        raise InputError(
+            f"{first_of(texts, doubtful)} could have a decimal mark or a thousands mark. "
+            "Name the file's decimal mark with --decimal . or --decimal ,"
+        )
+
+    @cached_property
+    def _marks_in_table(self) -> set[str]:
+        marks: set[str] = set()
+        for _, column in self.cells.frame.items():
+            if is_text(column):
+                texts = with_plain_minus(column[column != ""])
+                if texts.str.fullmatch(NUMBER).mean() > 0.5:
+                    marks |= _marks_shown(texts)
+        return marks

@@ -1,0 +1,107 @@
+"""Reading a table from a file or a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
+from tamiz.tables.files import naming
+from tamiz.tables.kinds import ColumnReader
+from tamiz.tables.options import Options, as_list
+from tamiz.tables.schema import label_text
+from tamiz.tables.sources import file_cells, frame_cells, load
+
+__all__ = ["as_frame", "find_column", "read_table"]
+
+
+def read_table(
+    path: str | Path,
+    *,
+    sheet: str | int | None = None,
+    header_row: int | None = None,
+    decimal: str | None = None,
+    date_order: str | None = None,
+    below_limit: str | None = None,
+    missing: Sequence[str] = (),
+    keep_case: bool = False,
+    nominal: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Read a CSV, TSV, xlsx, xls, ods, Parquet, ARFF or KEEL file, gzipped or not.
+
+    Parameters
+    ----------
+    path : str or Path
+    sheet : str or int, optional
+        A workbook's sheet, by name or by number from 1. By default the first with content.
+    header_row : int, optional
+        The row with the column names, from 1, or 0 if there is none. By default it is found.
+    decimal : {".", ","}, optional
+        The decimal mark, needed only if nothing in the file settles a number like 1.100.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        Needed only if nothing in the column settles a date like 03/04/2010.
+    below_limit : {"half", "limit", "zero", "missing"}, optional
+        What to use for a cell like <0.05. By default such a cell is an error.
+    missing : list of str
+        Marks for a missing value besides the usual ones.
+    keep_case : bool, default False
+        Whether labels that differ only in case are different.
+    nominal : list of str
+        Columns to read as labels whatever they hold. Names that the table lacks are passed over.
+    ignore : list of str
+        Columns that will not be used. They are returned too, as labels if they have a fault.
+
+    Returns
+    -------
+    DataFrame
+        Numbers, datetimes and categoricals. ``attrs["repairs"]`` counts each kind of repair.
+    """
+    options = Options(
+        sheet, header_row, decimal, date_order, below_limit, as_list(missing), keep_case
+    )
+    with naming(path):
+        cells = file_cells(load(path), options, ignore=as_list(ignore))
+        return _typed(cells, options, as_list(nominal), as_list(ignore))
+
+
+def as_frame(
+    table: Any, nominal: Sequence[str] = (), *, ignore: Sequence[str] = (), **options: Any
+) -> pd.DataFrame:
+    """A tidied copy of a pandas or Polars frame, with the options of `read_table`.
+
+    Text columns are read as they would be from a file. Others keep their values.
+    """
+    settings = Options(**options | {"missing": as_list(options.get("missing"))})
+    return _typed(frame_cells(table), settings, as_list(nominal), as_list(ignore))
+
+
+def _typed(cells: Cells, options: Options, nominal: list[str], ignore: list[str]) -> pd.DataFrame:
+    names = list(cells.frame.columns)
+    forced = {match for name in nominal for match in matching_columns(names, name)}
+    unused = {match for name in ignore for match in matching_columns(names, name)}
+    reader = ColumnReader(cells, options)
+    columns = {}
+    for name, column in cells.frame.items():
+        if cells.declared or not is_text(column):
+            columns[name] = _as_nominal(column) if name in forced else column
+            continue
+        try:
+            columns[name] = reader.labels(column) if name in forced else reader.read(column)
+        except InputError:
+            if name not in unused:
+                raise
+            columns[name] = reader.labels(column)
+    frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
+    frame.attrs["repairs"] = dict(cells.repairs)
+    return frame
+
+
+def _as_nominal(column: pd.Series) -> pd.Series:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    return column.astype("category").cat.rename_categories(label_text)

@@ -1,0 +1,108 @@
+"""Cells from any kind of source, which is told by its content and not its name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from tamiz.errors import InputError
+from tamiz.tables.arff import is_arff, read_arff
+from tamiz.tables.cells import Cells, Repairs, distinct_names, trim
+from tamiz.tables.delimited import delimited_rows, find_delimiter
+from tamiz.tables.files import check_shape, check_size, read_bytes, to_utf8
+from tamiz.tables.layout import Selector, find_table
+from tamiz.tables.options import Options
+from tamiz.tables.schema import label_text
+from tamiz.tables.workbooks import SIGNATURES, workbook_rows
+
+_PARQUET = b"PAR1"
+
+
+def load(path: str | Path) -> bytes:
+    """A file's content: a workbook or Parquet as it is, and anything else as UTF-8 text."""
+    content = read_bytes(Path(path).expanduser())
+    return content if content.startswith((_PARQUET, *SIGNATURES)) else to_utf8(content)
+
+
+def file_cells(
+    content: bytes, options: Options, select: Selector | None = None, ignore: Sequence[str] = ()
+) -> Cells:
+    """The cells in loaded content. `select` saves memory by naming the columns needed."""
+    if content.startswith(_PARQUET):
+        return frame_cells(_read_parquet(content))
+    if content.startswith(SIGNATURES):
+        repairs = Repairs()
+        rows = workbook_rows(content, options.sheet, repairs)
+        cells = find_table(rows, options.header_row, select)
+        cells.repairs.update(repairs)
+        return cells
+    if is_arff(content):
+        return read_arff(content, list(ignore))
+    if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
+        raise InputError("it is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
+    delimiter = find_delimiter(content)
+    cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
+    cells.point_is_usual = delimiter in ", |"
+    return cells
+
+
+def _read_parquet(content: bytes) -> pd.DataFrame:
+    from pyarrow.parquet import ParquetFile
+
+    try:
+        file = ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns)
+        check_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        frame = file.read().to_pandas()
+    except (pa.ArrowException, OSError) as error:
+        raise InputError(f"the Parquet file is damaged ({error}). Save it again.") from None
+    return with_index_as_columns(frame)
+
+
+def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame whose index, if it has a name that no column has, is a column too."""
+    named = [name for name in frame.index.names if name is not None and name not in frame]
+    return frame.reset_index(named) if named else frame
+
+
+def frame_cells(source: Any) -> Cells:
+    """The cells of a pandas or Polars frame. Numbers, dates and categoricals keep their type."""
+    frame = source.to_pandas() if hasattr(source, "to_pandas") else source
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(
+            f"Expected a file's path or a pandas or Polars frame, not {type(source).__name__}."
+        )
+    check_shape(*frame.shape)
+    repairs = Repairs()
+    names = [" ".join(map(str, n)) if isinstance(n, tuple) else str(n) for n in frame.columns]
+    frame = frame.set_axis(distinct_names(names, repairs), axis=1)
+    frame = frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
+    columns = {name: _plain(column) for name, column in frame.items()}
+    return Cells(pd.DataFrame(columns, index=frame.index), repairs)
+
+
+def _plain(column: pd.Series) -> pd.Series:
+    """A column as NumPy numbers, dates, a categorical or text."""
+    kinds = pd.api.types
+    column = column.infer_objects()
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    if kinds.is_bool_dtype(column):
+        return column.astype("category")
+    if kinds.is_any_real_numeric_dtype(column):
+        whole = kinds.is_signed_integer_dtype(column) and not column.hasnans
+        return column.astype("int64" if whole else "float64")
+    if isinstance(column.dtype, np.dtype | pd.DatetimeTZDtype) and column.dtype.kind == "M":
+        return column
+    if kinds.is_timedelta64_dtype(column):
+        return (column / pd.Timedelta(days=1)).astype("float64")
+    if not isinstance(column.dtype, pd.StringDtype):
+        column = column.astype(object).map(label_text, na_action="ignore")
+    return trim(column.astype("str").fillna(""))

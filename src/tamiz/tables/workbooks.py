@@ -1,0 +1,61 @@
+"""Rows of an xlsx, xls or ods workbook."""
+
+from __future__ import annotations
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
+
+from tamiz.errors import InputError
+from tamiz.tables.cells import Repairs, Row, fold, listed
+from tamiz.tables.files import check_shape, check_size
+
+SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+
+
+def workbook_rows(content: bytes, sheet: str | int | None, repairs: Repairs) -> Iterator[Row]:
+    """The rows of a sheet, given by name or by number from 1; else of the first with content."""
+    try:
+        if content.startswith(b"PK"):
+            with zipfile.ZipFile(io.BytesIO(content)) as archive:
+                check_size(sum(member.file_size for member in archive.infolist()))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        chosen = _first_filled(book, repairs) if sheet is None else _named(book, str(sheet))
+        check_shape(chosen.total_height, chosen.total_width)
+        rows = chosen.to_python(skip_empty_area=False)
+    except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
+        raise InputError(
+            f"it cannot be opened as a workbook ({error}). If it is a zip archive, unpack it; "
+            "otherwise save it again as xlsx or CSV, without a password."
+        ) from None
+    return ((number, list(map(_text, row))) for number, row in enumerate(rows, start=1))
+
+
+def _first_filled(book: CalamineWorkbook, repairs: Repairs) -> CalamineSheet:
+    names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
+    for name in names:
+        sheet = book.get_sheet_by_name(name)
+        if sheet.height:
+            repairs.add(f"sheets besides {name!r} not read (see --sheet)", len(names) - 1)
+            return sheet
+    raise InputError("every sheet is empty. Check that it was saved in full.")
+
+
+def _named(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
+    names = book.sheet_names
+    known = {str(number): name for number, name in enumerate(names, start=1)}
+    known |= {fold(name): name for name in names}
+    if fold(wanted) not in known:
+        raise InputError(f"it has no sheet {wanted!r}. Give --sheet one of {listed(names)}.")
+    return book.get_sheet_by_name(known[fold(wanted)])
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, float):
+        return str(value)
+    text = repr(value).removesuffix(".0")
+    # A fourth decimal keeps a true number from being doubted as one with a thousands mark.
+    return text + "0" if re.search(r"\.\d{3}$", text) else text
