@@ -1,0 +1,114 @@
+"""tamiz inspect: what was read from a file, what was repaired, and a profile of each column."""
+
+from __future__ import annotations
+
+import json
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from tamiz.cli.reading import CATALOG_OPTIONS, TABLE_OPTIONS, with_reading
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@with_reading(TABLE_OPTIONS | CATALOG_OPTIONS)
+def inspect(
+    file: Annotated[str, typer.Argument(help="A table, a catalog or example:japan.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    as_table: Annotated[
+        bool, typer.Option("--as-table", help="Read a catalog as a plain table, with every column.")
+    ] = False,
+    nominal: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Read a column as labels. Repeatable.")
+    ] = None,
+    ignore: Annotated[
+        list[str] | None, typer.Option(metavar="COL", help="Leave a column out. Repeatable.")
+    ] = None,
+    *,
+    reading: dict[str, Any],
+) -> None:
+    """Show what is read from a file, what was repaired, and a profile of each column."""
+    from tamiz.tables.profile import profile
+
+    frame = None if as_table or nominal or ignore else _catalog(file, reading)
+    kind = "table" if frame is None else "catalog"
+    if frame is None:
+        frame = _table(file, nominal or [], ignore or [], reading)
+    found = {
+        "file": file,
+        "kind": kind,
+        "rows": len(frame),
+        "columns": profile(frame),
+        "repairs": frame.attrs["repairs"],
+    }
+    if as_json:
+        typer.echo(json.dumps(found, indent=2, allow_nan=False))
+    else:
+        _show(found)
+
+
+def _catalog(file: str, reading: dict[str, Any]) -> pd.DataFrame | None:
+    from tamiz.seismic.catalog import read_catalog
+    from tamiz.seismic.catalog_columns import NotACatalogError
+
+    if reading.keys() - CATALOG_OPTIONS.keys():
+        return None
+    try:
+        return read_catalog(file, **reading)
+    except NotACatalogError:
+        if reading.keys() - TABLE_OPTIONS.keys():
+            raise
+        return None
+
+
+def _table(
+    file: str, nominal: list[str], ignore: list[str], reading: dict[str, Any]
+) -> pd.DataFrame:
+    from tamiz.seismic.examples import catalog_path
+    from tamiz.tables.reading import find_column, read_table
+
+    if reading.keys() - TABLE_OPTIONS.keys():
+        raise typer.BadParameter("--column and --timezone are for catalogs, not tables")
+    frame = read_table(catalog_path(file), nominal=nominal, ignore=ignore, **reading)
+    named = {name: find_column(frame.columns, name) for name in [*nominal, *ignore]}
+    return frame.drop(columns=[named[name] for name in ignore])
+
+
+def _plain(value: object) -> str:
+    """A value as text in which control characters are shown and not obeyed."""
+    text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
+def _values(column: dict[str, Any]) -> str:
+    if "labels" in column["histogram"]:
+        common = zip(column["histogram"]["labels"][:3], column["histogram"]["counts"], strict=False)
+        shown = ", ".join(f"{_plain(label[:24])} ({count:,})" for label, count in common)
+        return shown + (", ..." if column["distinct"] > 3 else "")
+    if column["min"] is None:
+        return ""
+    if column["kind"] == "date":
+        return " to ".join(column[end][:19].replace("T", " ") for end in ("min", "max"))
+    low, high, mean, median = (_plain(column[key]) for key in ("min", "max", "mean", "median"))
+    return f"{low} to {high}, mean {mean}, median {median}"
+
+
+def _show(found: dict[str, Any]) -> None:
+    from rich.console import Console
+    from rich.table import Column, Table
+
+    console = Console(markup=False, highlight=False, emoji=False)
+    size = f"{found['rows']:,} rows and {len(found['columns']):,} columns"
+    console.print(f"{_plain(found['file'])}: a {found['kind']} of {size}\n", soft_wrap=True)
+    counts = (Column(name, justify="right") for name in ("distinct", "missing"))
+    name, values = (Column(name, overflow="fold") for name in ("column", "values"))
+    table = Table(name, "kind", *counts, values, box=None, pad_edge=False)
+    for column in found["columns"]:
+        distinct, missing = f"{column['distinct']:,}", f"{column['missing']:,}"
+        table.add_row(_plain(column["name"]), column["kind"], distinct, missing, _values(column))
+    console.print(table)
+    console.print("\nRepairs:" if found["repairs"] else "\nNothing needed repair.")
+    for description, count in found["repairs"].items():
+        console.print(f"{count:>9,}  {_plain(description)}", soft_wrap=True)
