@@ -15,6 +15,15 @@ if TYPE_CHECKING:
 MAX_INDICATORS = 64  # for one column; more would only memorise identifiers, at great cost
 
 
+def common_labels(cells: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
+    """The codes of a column's commonest labels, in order, and their shares of its known cells."""
+    known = ~np.isnan(cells)
+    counts = np.bincount(cells[known].astype(np.int64), None if weight is None else weight[known])
+    n_labels = min(int(np.count_nonzero(counts)), MAX_INDICATORS)
+    labels = np.sort(np.argsort(-counts, kind="stable")[:n_labels])
+    return labels, counts[labels] / counts.sum()
+
+
 @dataclass(frozen=True)
 class Encoder:
     """Z-scores for numeric columns, then a 0/1 indicator for each common label.
@@ -41,18 +50,15 @@ class Encoder:
     def learn(cls, rows: Rows, weight: np.ndarray | None = None) -> Encoder:
         mean, deviation = moments(rows.values, weight)
         numeric = np.flatnonzero((rows.n_levels == 0) & (deviation > 0))
-        nominal, code, share = [], [], []
+        nominal: list[int] = []
+        code: list[int] = []
+        share: list[float] = []
         for j in np.flatnonzero((rows.n_levels > 0) & (deviation > 0)):
-            known = ~np.isnan(rows.values[:, j])
-            counts = np.bincount(
-                rows.values[known, j].astype(np.int64), None if weight is None else weight[known]
-            )
-            common = np.argsort(-counts, kind="stable")[: np.count_nonzero(counts)]
-            # Of two labels, one indicator says everything.
-            for label in [common.max()] if len(common) == 2 else np.sort(common[:MAX_INDICATORS]):
-                nominal.append(j)
-                code.append(label)
-                share.append(counts[label] / counts.sum())
+            labels, shares = common_labels(rows.values[:, j], weight)
+            first = int(len(labels) == 2)  # of two labels, one indicator says everything
+            nominal.extend([int(j)] * (len(labels) - first))
+            code.extend(labels[first:])
+            share.extend(shares[first:])
         return cls(
             numeric,
             mean[numeric],

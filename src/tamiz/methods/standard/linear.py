@@ -25,6 +25,7 @@ class CoefficientClassifier(EncodedClassifier):
 
     def _keep(self, model: Any) -> None:
         self.coef_, self.intercept_ = np.array(model.coef_), np.array(model.intercept_)
+        self.n_iter_ = int(np.max(model.n_iter_))
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
         return softmax(inputs @ self.coef_.T + self.intercept_)
@@ -141,3 +142,4 @@ class LinearSVMRegressor(CoefficientRegressor):
             random_state=seed_from(self.random_state),
         )
         self._keep(model.fit(inputs, y, weight))
+        self.n_iter_ = int(model.n_iter_)

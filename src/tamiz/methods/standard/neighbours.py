@@ -7,54 +7,106 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 
 from tamiz.methods.columns import bounds
+from tamiz.methods.encoding import common_labels
 from tamiz.methods.fitting import check_count
 from tamiz.methods.standard.base import without_weightless
-from tamiz.methods.standard.kernels import blocks
 from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
 
+TIED = 1 + 1e-5  # distances are in single precision
+SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the last is still tied
+
 
 class _Neighbours(TableEstimator):
+    """Keeps each distinct training point, with its rows' count, weight and summed targets."""
+
     def __init__(self, n_neighbors: int = 1) -> None:
         self.n_neighbors = n_neighbors
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         check_count("n_neighbors", self.n_neighbors)
         rows, weight = without_weightless(rows, weight)
-        self.low_, self.span_ = bounds(rows.values)
-        self.n_levels_, self.n_classes_ = rows.n_levels, rows.n_classes
-        self.values_, self.y_ = rows.values.copy(), rows.y.copy()
-        self.weight_ = np.ones(len(rows)) if weight is None else weight
+        low, span = bounds(rows.values)
+        self.numeric_ = np.flatnonzero((rows.n_levels == 0) & (span > 0))
+        self.low_, self.span_ = low[self.numeric_], span[self.numeric_]
+        self.nominal_ = np.flatnonzero((rows.n_levels > 0) & (span > 0))
+        self.labels_ = [common_labels(rows.values[:, j], weight)[0] for j in self.nominal_]
+        self.has_others_ = [
+            not np.isin(rows.values[:, j], labels).all()
+            for j, labels in zip(self.nominal_, self.labels_, strict=True)
+        ]
+        points = self._points(rows.values, training=True)
+        as_bytes = points.view(f"V{points[0].nbytes}")[:, 0]
+        _, first, point_of = np.unique(as_bytes, return_index=True, return_inverse=True)
+        # Shuffled, so that a tie too large to search in full is sampled fairly.
+        order = np.random.default_rng(0).permutation(len(first))
+        self.points_, point_of = points[first[order]], np.argsort(order)[point_of]
+        weight = np.ones(len(rows)) if weight is None else weight
+        self.counts_, self.weights_ = np.bincount(point_of), np.bincount(point_of, weight)
+        self.sums_ = np.zeros((len(first), max(rows.n_classes, 1)))
+        if rows.n_classes:
+            np.add.at(self.sums_, (point_of, rows.y), weight)
+        else:
+            np.add.at(self.sums_[:, 0], point_of, weight * rows.y)
         return self
 
-    def _mean_of(self, targets: np.ndarray, values: np.ndarray) -> np.ndarray:
-        means = [np.empty((0, targets.shape[1]))]
-        k = min(self.n_neighbors, len(targets)) - 1
-        for block in blocks(values, len(targets)):
-            distance = np.zeros((len(block), len(targets)))
-            for j in np.flatnonzero(self.span_):
-                gap = block[:, j, None] - self.values_[:, j]
-                distance += (
-                    gap != 0
-                    if self.n_levels_[j]
-                    else np.nan_to_num(gap / self.span_[j], nan=1) ** 2
-                )
-            votes = (distance <= np.partition(distance, k)[:, [k]] + 1e-12) * self.weight_
-            means.append(votes @ targets / votes.sum(axis=1, keepdims=True))
-        return np.concatenate(means)
+    def _points(self, values: np.ndarray, *, training: bool = False) -> np.ndarray:
+        """Coordinates in which different labels, like the ends of a numeric range, are 1 apart.
+
+        A missing or rare label has an axis of its own in a training row and none in a new row,
+        so that it matches nothing.
+        """
+        from tamiz.resampling.neighbours import as_points
+
+        axes = [((values[:, self.numeric_] - self.low_) / self.span_).clip(-1e6, 1e6)]
+        for j, labels, others in zip(self.nominal_, self.labels_, self.has_others_, strict=True):
+            matches = values[:, j, None] == labels
+            if others:
+                matches = np.column_stack([matches, training & ~matches.any(axis=1)])
+            axes.append(matches * np.float32(0.5**0.5))
+        coordinates = np.hstack(axes, dtype=np.float32)
+        return as_points(coordinates if coordinates.shape[1] else np.zeros((len(values), 1)))
+
+    def _mean_of_neighbours(self, values: np.ndarray) -> np.ndarray:
+        from tamiz.resampling.search import build_tree, search
+
+        queries, tree = self._points(values), build_tree(self.points_)
+        means = np.empty((len(values), self.sums_.shape[1]))
+        pending = np.arange(len(values))
+        for spare in SPARE_PLACES:
+            if not len(pending):
+                break
+            length = min(self.n_neighbors + spare, len(self.points_))
+            found, distance = search(build_tree(queries[pending]), tree, length)
+            needed = self.counts_[found].cumsum(axis=1) - self.counts_[found] < self.n_neighbors
+            votes = distance <= TIED * (distance * needed).max(axis=1, keepdims=True)
+            sums = np.zeros((len(pending), self.sums_.shape[1]))
+            for place in np.flatnonzero(votes.any(axis=0)):
+                sums[votes[:, place]] += self.sums_[found[votes[:, place], place]]
+            means[pending] = sums / (votes * self.weights_[found]).sum(axis=1, keepdims=True)
+            pending = pending[votes[:, -1] & (length < len(self.points_))]
+        return means
 
 
 class NeighbourClassifier(_Neighbours, TableClassifier):
-    """The commonest class of the nearest training rows (Aha et al., 1991)."""
+    """The commonest class among the nearest training rows (Aha, Kibler and Albert, 1991).
+
+    Distance is Euclidean, with numbers scaled to [0, 1]. Different labels are 1 apart, and so is a
+    missing cell from anything. Rows tied with the last neighbour vote too.
+
+    Parameters
+    ----------
+    n_neighbors : int, default=1
+    """
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
-        return self._mean_of(self.y_[:, None] == np.arange(self.n_classes_), values)
+        return self._mean_of_neighbours(values)
 
 
 class NeighbourRegressor(_Neighbours, TableRegressor):
-    """The mean target of the nearest training rows."""
+    """The mean target of the nearest training rows, found as in `NeighbourClassifier`."""
 
     def predict_rows(self, values: np.ndarray) -> np.ndarray:
-        return self._mean_of(self.y_[:, None], values)[:, 0]
+        return self._mean_of_neighbours(values)[:, 0]

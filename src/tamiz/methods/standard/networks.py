@@ -59,7 +59,7 @@ class _Perceptron(EncodedEstimator):
             max_iter=limit if self.max_iter is None else self.max_iter,
             random_state=seed_from(self.random_state),
         )
-        model.fit(inputs, y, weight)
+        self.n_iter_ = int(model.fit(inputs, y, weight).n_iter_)
         self.weights_ = [np.array(layer) for layer in model.coefs_]
         self.biases_ = [np.array(layer) for layer in model.intercepts_]
 

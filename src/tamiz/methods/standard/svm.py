@@ -70,7 +70,9 @@ class _KernelMachine(EncodedEstimator):
             coef0=self.coef0,
             max_iter=self.max_iter or int(np.clip(30 * len(used), 10_000, 60_000)),
         )
-        return model.fit(inputs[used], y[used], None if weight is None else weight[used])
+        model.fit(inputs[used], y[used], None if weight is None else weight[used])
+        self.n_iter_ = int(np.max(model.n_iter_))
+        return model
 
 
 class SVMClassifier(_KernelMachine, EncodedClassifier):
