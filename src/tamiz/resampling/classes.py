@@ -13,7 +13,16 @@ from tamiz.tables.schema import label_text
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
 
-_COUNTS = ("k_neighbors", "m_neighbors", "n_neighbors", "n_clusters", "n_estimators", "n_bags")
+_COUNTS = (
+    "k_neighbors",
+    "m_neighbors",
+    "n_neighbors",
+    "n_clusters",
+    "n_estimators",
+    "n_bags",
+    "n_steps",
+    "max_iter",
+)
 _SIZES = ("ratio", "percent", "C", "learning_rate")
 
 
