@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -23,6 +22,13 @@ from tamiz.tables.options import Options, as_list
 from tamiz.tables.sources import file_cells, frame_cells, load, with_index_as_columns
 
 COLUMNS = ["time", "latitude", "longitude", "depth", "magnitude"]
+
+# QuakeML's other event types, by a word of each, and the usual abbreviations.
+_NOT_EARTHQUAKE = (
+    "blast|explos|quarry|cantera|voladura|mining|collapse|burst|nuclear|sonic|slide|avalanche|"
+    "ice.?quake|eruption|tremor|not.existing|not.locatable|duplicate|other.event|meteor|crash|"
+    "thunder|acoustic|atmospheric|anthropogenic|road.cut|levee|debris|^(?:qb|ex|nt|sn|ls)$"
+)
 
 
 def read_catalog(
@@ -68,6 +74,12 @@ def read_catalog(
     return _merged(pd.concat(parts, ignore_index=True), reader.repairs)
 
 
+def every_event(text: bytes) -> pd.DataFrame:
+    """The catalog columns, `id`, `updated` and `type` of UTF-8 text, with no event left out."""
+    reader = _SourceReader({}, Options(), None, several=False)
+    return reader.events(reader.cells(text))
+
+
 class _SourceReader:
     """Reads sources one by one, keeping the count of repairs over them all."""
 
@@ -84,13 +96,12 @@ class _SourceReader:
     def read(self, source: Any) -> pd.DataFrame:
         if isinstance(source, str | os.PathLike):
             with naming(source):
-                return self._events(self._file_cells(catalog_path(source)))
+                return self.events(self.cells(load(catalog_path(source))))
         with naming("The catalog"):
             is_pandas = isinstance(source, pd.DataFrame)
-            return self._events(frame_cells(with_index_as_columns(source) if is_pandas else source))
+            return self.events(frame_cells(with_index_as_columns(source) if is_pandas else source))
 
-    def _file_cells(self, path: Path) -> Cells:
-        content = load(path)
+    def cells(self, content: bytes) -> Cells:
         cells = structured_cells(content) or file_cells(content, self.options, self._needed)
         return cells if cells.has_header or self.given else as_zmap(cells)
 
@@ -105,7 +116,7 @@ class _SourceReader:
         roles = require_roles(names, self._given_for(names))
         return [*roles.values(), *candidates(names, "magnitude")]
 
-    def _events(self, cells: Cells) -> pd.DataFrame:
+    def events(self, cells: Cells) -> pd.DataFrame:
         given = self._given_for(list(cells.frame.columns))
         self.used |= given.keys()
         fields = Fields(cells, given, self.options)
@@ -118,7 +129,7 @@ class _SourceReader:
             "magnitude": fields.magnitudes(),
             "id": fields.texts("id"),
             "updated": fields.texts("updated"),
-            "is_earthquake": fields.are_earthquakes(),
+            "type": fields.texts("type"),
         }
         self.repairs.update(cells.repairs)
         return pd.DataFrame(events, copy=False)
@@ -130,7 +141,10 @@ def _merged(events: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
     repairs.add("repeated events dropped", len(events) - len(distinct))
     keep = pd.Series(True, index=distinct.index)
     for what, usable in [
-        ("non-earthquakes (quarry blasts and the like)", distinct["is_earthquake"]),
+        (
+            "non-earthquakes (quarry blasts and the like)",
+            ~distinct["type"].str.lower().str.contains(_NOT_EARTHQUAKE),
+        ),
         ("events without a time", distinct["time"].notna()),
         ("events without an epicentre", distinct[["latitude", "longitude"]].notna().all(axis=1)),
         ("events without a magnitude", distinct["magnitude"].notna()),

@@ -37,12 +37,6 @@ _NO_VALUE = {
     "magnitude": [-9999, -999, -99.9, -99, -9.99, -9.9, -9, 99, 99.9, 999],
     "depth": [-9999, -999],
 }
-# QuakeML's other event types, by a word of each, and the usual abbreviations.
-_NOT_EARTHQUAKE = (
-    "blast|explos|quarry|cantera|voladura|mining|collapse|burst|nuclear|sonic|slide|avalanche|"
-    "ice.?quake|eruption|tremor|not.existing|not.locatable|duplicate|other.event|meteor|crash|"
-    "thunder|acoustic|atmospheric|anthropogenic|road.cut|levee|debris|^(?:qb|ex|nt|sn|ls)$"
-)
 
 
 class Fields:
@@ -55,9 +49,6 @@ class Fields:
         self.repairs = cells.repairs
         self.roles = names.require_roles(list(cells.frame.columns), given)
         self.numbers = NumberReader(cells, options)
-
-    def are_earthquakes(self) -> pd.Series:
-        return ~self.texts("type").str.lower().str.contains(_NOT_EARTHQUAKE)
 
     def column(self, role: str) -> pd.Series:
         return self.cells.frame[self.roles[role]]

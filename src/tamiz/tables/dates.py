@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import re
+
 import pandas as pd
 
 from tamiz.errors import InputError
@@ -71,6 +73,19 @@ def read_dates(texts: pd.Series, order: str | None, repairs: Repairs) -> pd.Seri
             "Correct it, in a form such as 2010-04-03 15:30:00."
         )
     return times
+
+
+def read_date(text: str, option: str) -> pd.Timestamp:
+    """One time given to an option, in UTC. A year or a month alone means its start."""
+    whole = text.strip()
+    if re.fullmatch(f"{_YEAR}(-{_N})?", whole):
+        whole += "-01" * (2 - whole.count("-"))
+    try:
+        return read_dates(pd.Series([whole], dtype="str"), None, Repairs()).iloc[0]
+    except InputError:
+        raise InputError(
+            f"{option} cannot be {text!r}. Write it as 2010-04-03 or 2010-04-03T15:30:00."
+        ) from None
 
 
 def _from_iso(texts: pd.Series) -> pd.Series:

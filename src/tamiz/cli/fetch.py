@@ -1,0 +1,59 @@
+"""tamiz fetch: a catalog from an FDSN event service."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from tamiz.errors import InputError
+
+
+def fetch(
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
+    zone: Annotated[
+        str | None,
+        typer.Option(metavar="NAME|LAT,LON,RADIUS_KM", help="By default the whole world."),
+    ] = None,
+    start: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The first moment, in UTC.")
+    ] = None,
+    end: Annotated[
+        str | None, typer.Option(metavar="DATE", help="The last moment. By default the present.")
+    ] = None,
+    min_magnitude: Annotated[
+        float | None,
+        typer.Option(
+            "--min-magnitude", "--magnitude", metavar="M", help="The smallest magnitude to get."
+        ),
+    ] = None,
+    url: Annotated[
+        str | None, typer.Option(help="The service's base address. By default the USGS's.")
+    ] = None,
+    update: Annotated[
+        bool, typer.Option("--update", help="Bring an earlier download in --out up to date.")
+    ] = False,
+    timeout: Annotated[
+        float, typer.Option(min=0.01, metavar="SECONDS", help="How long to wait for the service.")
+    ] = 120,
+) -> None:
+    """Download an earthquake catalog from an FDSN event service."""
+    from tamiz.seismic.fdsn import Query, fetch_catalog, update_catalog
+    from tamiz.seismic.zones import parse_zone
+
+    def progress(n_events: int) -> None:
+        typer.echo(f"{n_events:,} events received", err=True)
+
+    options = {
+        "start": start,
+        "zone": None if zone is None else parse_zone(zone),
+        "min_magnitude": min_magnitude,
+        "url": url,
+    }
+    given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
+    if update and (out.exists() or start is None):
+        n_events = update_catalog(out, end, expected=given, timeout=timeout, progress=progress)
+    elif start is None:
+        raise InputError("Say where the catalog should begin, as in --start 2000-01-01.")
+    else:
+        n_events = fetch_catalog(Query(end=end, **given), out, timeout=timeout, progress=progress)
+    typer.echo(f"{typer.format_filename(out)} holds {n_events:,} events.")
