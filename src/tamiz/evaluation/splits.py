@@ -109,10 +109,10 @@ def time_folds(
     return [*folds, fold("test", cut, np.inf, np.arange(len(times)))]
 
 
-def time_blocks(times: np.ndarray, cut: float, shortest: float = 0.0) -> np.ndarray:
+def time_blocks(times: np.ndarray, is_test: np.ndarray, shortest: float = 0.0) -> np.ndarray:
     """A block number for each row: equal stretches of calendar on each side of the cut."""
     blocks = np.zeros(len(times), dtype=np.int64)
-    for side, rows in enumerate((times < cut, times >= cut)):
+    for side, rows in enumerate((~is_test, is_test)):
         if rows.any():
             elapsed = times[rows] - times[rows].min()
             length = max(elapsed.max() / _TIME_BLOCKS, shortest) or 1.0

@@ -43,6 +43,20 @@ class Method:
         package, _, name = path.rpartition(".")
         return getattr(import_module(f"tamiz.{package}"), name)
 
+    def describe(self) -> dict[str, Any]:
+        """What `tamiz methods` shows."""
+        cls = self.load()
+        classes = "two classes" if self.two_classes_only else "classes"
+        targets = [self.classifier and classes, self.regressor and "numbers"]
+        return {
+            "name": self.name,
+            "kind": self.kind,
+            "targets": ", ".join(filter(None, targets)),
+            "summary": (cls.__doc__ or "").partition("\n")[0],
+            "classes": sorted({f"tamiz.{p}" for p in (self.classifier, self.regressor) if p}),
+            "parameters": {key: p.default for key, p in signature(cls).parameters.items()},
+        }
+
 
 def _resampler(name: str, cls: str) -> Method:
     return Method(name, "resampler", f"resampling.{cls}", two_classes_only=True)

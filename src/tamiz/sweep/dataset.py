@@ -24,6 +24,7 @@ class Dataset:
     Attributes
     ----------
     classes : labels in code order (of two, the positive is second), or None for numbers.
+    origin : each row's position in the user's table.
     blocks : rows with the same number are not independent, and are resampled together.
     times : each row's time, if the rows were split by time.
     events : for each positive row, the event behind it; None if each row is its own.
@@ -38,6 +39,7 @@ class Dataset:
     y: np.ndarray
     classes: list[str] | None
     folds: list[Fold]
+    origin: np.ndarray
     blocks: np.ndarray
     goal: Goal
     cells: list[Cell] = field(default_factory=list)

@@ -39,6 +39,10 @@ class CellLog:
         if outcome.status == "failed":
             self.status = "failed"
 
+    def size(self, part: str) -> float | None:
+        """The mean size of the fitted models."""
+        return float(np.mean(self.sizes[part])) if self.sizes[part] else None
+
 
 class Predictions:
     """The held-out rows of all folds side by side, as columns, with a row for each done cell.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
@@ -10,13 +9,10 @@ from numba.core import event
 from rich import progress
 from rich.console import Console
 
+from tamiz.errors import printable
+
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
-
-
-def printable(text: str) -> str:
-    """Users' text without the control codes that a terminal would obey."""
-    return re.sub(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]", " ", text)
 
 
 def duration(seconds: float) -> str:

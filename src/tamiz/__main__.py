@@ -1,0 +1,6 @@
+"""`python -m tamiz`."""
+
+from tamiz.cli.main import main
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,46 @@
+"""The entry point: the list of commands, and errors as short messages."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from tamiz import __version__
+from tamiz.cli import compare, fetch, forecast, inspect, methods, predict, quake, run
+from tamiz.errors import InputError, printable
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+for command in (
+    quake.quake,
+    compare.compare,
+    run.run,
+    predict.predict,
+    forecast.forecast,
+    inspect.inspect,
+    fetch.fetch,
+    methods.methods,
+):
+    app.command()(command)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"tamiz {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", help="Show the version.", callback=_show_version)
+    ] = False,
+) -> None:
+    """Run hundreds of modelling methods, and learn whether any beats a simple baseline."""
+
+
+def main() -> None:
+    try:
+        app(prog_name="tamiz")
+    except InputError as error:
+        typer.echo(printable(f"Error: {error}"), err=True)
+        sys.exit(2)

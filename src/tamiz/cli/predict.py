@@ -1,0 +1,37 @@
+"""`tamiz predict`."""
+
+import sys
+from typing import Annotated, Any
+
+import typer
+
+import tamiz
+from tamiz.cli import options as o
+from tamiz.cli.reading import TABLE_OPTIONS, with_reading
+from tamiz.errors import printable
+
+
+@with_reading(TABLE_OPTIONS)
+def predict(
+    run: o.RunFolder,
+    table: Annotated[str, typer.Argument(metavar="TABLE", help="The rows to predict.")],
+    reading: dict[str, Any],
+    dataset: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of the run's data sets.")
+    ] = None,
+    model: Annotated[
+        str,
+        typer.Option(
+            metavar="NAME",
+            help="recommended, searched, baseline, readable, global, or a name from results.csv.",
+        ),
+    ] = "recommended",
+) -> None:
+    """Predict new rows with a saved run, as CSV on standard output."""
+    from tamiz.tables.writing import to_csv
+
+    predictions = tamiz.Run(run).predict(table, dataset=dataset, model=model, **reading)
+    for note in predictions.attrs.get("notes", ()):
+        typer.echo(printable(note), err=True)
+    text = to_csv(predictions)
+    typer.echo(printable(text) if sys.stdout.isatty() else text.encode(), nl=False)

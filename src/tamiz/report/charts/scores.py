@@ -1,0 +1,135 @@
+"""Charts of many models' scores."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from matplotlib.ticker import MaxNLocator
+
+from tamiz.report.drawing import (
+    BLUE,
+    GREY,
+    HALF,
+    INK,
+    RED,
+    WIDE,
+    canvas,
+    numbers,
+    panels,
+    plain_ticks,
+    short,
+)
+from tamiz.report.sentences import METRIC_NAMES, number
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_MOST_RANKED = 22
+
+
+def heat_map(grid: dict[str, Any], lower_is_better: bool) -> Figure:
+    """Preparations by methods, both sorted best first, with each one's mean at the edge."""
+    sign = 1 if lower_is_better else -1
+    row_means, column_means = numbers(grid["row_means"]), numbers(grid["column_means"])
+    rows, columns = np.argsort(sign * row_means), np.argsort(sign * column_means)
+    scores = np.block(
+        [
+            [numbers(grid["scores"])[np.ix_(rows, columns)], row_means[rows, None]],
+            [column_means[None, columns], np.full((1, 1), np.nan)],
+        ]
+    )
+    figure, ax = canvas(WIDE, 1.7 + 0.24 * len(scores))
+    known = scores[~np.isnan(scores)]
+    low, high = (
+        np.quantile(known, [0, 0.9] if lower_is_better else [0.03, 1]) if known.size else (0, 1)
+    )
+    ax.pcolormesh(scores, cmap="YlGnBu_r" if lower_is_better else "YlGnBu", vmin=low, vmax=high)
+    for (i, j), score in np.ndenumerate(scores):
+        if not np.isnan(score):
+            dark = -sign * (score - (low + high) / 2) > 0.05 * (high - low)
+            text = (
+                f"{score:.2f}".replace("0.", ".")
+                if high <= 1 and not lower_is_better
+                else number(score)
+            )
+            colour = "white" if dark else INK
+            ax.text(
+                j + 0.5,
+                i + 0.5,
+                text,
+                ha="center",
+                va="center",
+                size=7,
+                color=colour,
+                in_layout=False,
+            )
+    ax.axhline(len(rows), color="white", linewidth=3)
+    ax.axvline(len(columns), color="white", linewidth=3)
+    labels = [*(grid["columns"][j] for j in columns), "mean"]
+    ax.set_xticks(
+        np.arange(len(labels)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor"
+    )
+    ax.set_yticks(np.arange(len(scores)) + 0.5, [*(short(grid["rows"][i]) for i in rows), "mean"])
+    ax.invert_yaxis()
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    return figure
+
+
+def critical_difference(ranking: dict[str, Any]) -> Figure:
+    """A line for each method, so that names stay readable. Bars join those that do not differ."""
+    methods = ranking["methods"][:_MOST_RANKED]
+    ranks = numbers([method["mean_rank"] for method in methods])
+    figure, ax = canvas(HALF, 0.9 + 0.2 * len(methods))
+    ax.plot(ranks, range(len(ranks)), "o", color=BLUE, markersize=4)
+    ax.set_yticks(range(len(ranks)), [short(method["name"]) for method in methods])
+    if difference := ranking.get("critical_difference"):
+        ax.axvspan(ranks[0], ranks[0] + difference, color=BLUE, alpha=0.08, linewidth=0)
+        reach = np.searchsorted(ranks, ranks + difference, side="right") - 1
+        starts = [i for i, last in enumerate(reach) if last > i and (i == 0 or last > reach[i - 1])]
+        for lane, first in enumerate(starts):
+            ax.plot(
+                [1.03 + 0.025 * lane] * 2,
+                [first, reach[first]],
+                color=INK,
+                linewidth=2,
+                transform=ax.get_yaxis_transform(),
+                clip_on=False,
+            )
+        ax.set_title(f"critical difference {difference:.3g}", loc="right")
+    margin = 0.08 * np.ptp(ranks) + 0.2
+    ax.set(xlabel="mean rank (1 is best)", ylim=(len(ranks) - 0.4, -0.6))
+    ax.set_xlim(ranks[0] - margin, ranks[-1] + margin)
+    ax.grid(axis="y", alpha=0.25)
+    return figure
+
+
+def parameter_curves(curves: list[dict[str, Any]], metric: str) -> Figure:
+    figure, axes = panels(len(curves), 4, 2.0)
+    for ax, curve in zip(axes, curves, strict=True):
+        ax.plot(numbers(curve["y"]), "o-", markersize=3)
+        ax.set_xticks(range(len(curve["x"])), [f"{x:g}" for x in curve["x"]])
+        ax.yaxis.set_major_locator(MaxNLocator(4))
+        ax.set_title(curve["title"])
+    axes[0].set_ylabel(METRIC_NAMES[metric])
+    return figure
+
+
+def accuracy_against_size(
+    sizes: list[dict[str, Any]], metric: str, baseline: float | None
+) -> Figure:
+    figure, ax = canvas()
+    for family in dict.fromkeys(tree["family"] for tree in sizes):
+        x, y = numbers([(t["size"], t["score"]) for t in sizes if t["family"] == family]).T
+        ax.plot(x, y, "o", markersize=4, label=family, alpha=0.8)
+    x, y = numbers([(tree["size"], tree["score"]) for tree in sizes if tree["chosen"]]).T
+    ax.plot(x, y, "o", markersize=11, markerfacecolor="none", color=RED)
+    if baseline is not None:
+        ax.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label="baseline")
+    ax.set(
+        xscale="log", xlabel="size (nodes or rules)", ylabel=f"validation {METRIC_NAMES[metric]}"
+    )
+    plain_ticks(ax.xaxis)
+    figure.legend(loc="outside upper center", ncols=4)
+    return figure

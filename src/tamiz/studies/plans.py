@@ -1,0 +1,107 @@
+"""Which cells a study runs: the user's choice, or the default for that kind of target."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tamiz.methods.names import look_up, names_of
+from tamiz.sweep.cells import Cell, Spec, expand, expand_chain
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from tamiz.studies.settings import Settings
+    from tamiz.sweep.cells import Grid
+
+YARDSTICKS = ("logistic", "random-forest", "gradient-boosting")
+_REGRESSORS = (
+    "linear",
+    "m5p",
+    "m5p-regression",
+    "m5rules",
+    "reptree",
+    "random-tree",
+    "amt",
+    "knn",
+    "linear-svm",
+    "svm",
+    "mlp",
+    "random-forest",
+    "gradient-boosting",
+    "adaboost-r2",
+    "additive-regression",
+    "bagging",
+    "stacking",
+    "voting",
+)
+# One parameter at a time, which is what a parameter curve shows.
+_TREE_CURVES: Grid = {
+    "reptree": {
+        "max_depth": [1, 2, 3, 4, 6],
+        "min_leaf": [5, 10, 20, 40],
+        "min_variance": [0.01, 0.03, 0.1, 0.3],
+        "n_folds": [2, 5, 10],
+    },
+    "random-tree": {"max_depth": [2, 3, 4, 6]},
+    "m5p": {"min_split": [16, 64, 256, 1024]},
+    "amt": {"n_iterations": [1, 2, 3, 5, 20]},
+}
+_SVM_GRID: Grid = {"svm": {"kernel": ["rbf", "linear", "poly", "sigmoid"], "C": [1, 10, 100, 1000]}}
+_SKEWED_CHAINS = (
+    "log+trim",
+    "log+dendrogram",
+    "log+select-mi",
+    "log+select-chi2",
+    "log+select-anova",
+)
+_FRAMING_CLASSIFIERS = ("c45", "logistic", "knn", "svm")
+
+
+def cross(chains: Iterable[str], methods: Sequence[str], grid: Grid, n_classes: int) -> list[Cell]:
+    """Every preparation with every method. Two-class yardsticks get a tuned threshold."""
+    return [
+        Cell(steps, method, tuned=n_classes == 2 and method.name in YARDSTICKS)
+        for chain in chains
+        for steps in expand_chain(chain, grid)
+        for name in methods
+        for method in expand(name, grid)
+    ]
+
+
+def distinct(cells: Iterable[Cell]) -> list[Cell]:
+    return list({cell.name: cell for cell in cells}.values())
+
+
+def classification_cells(settings: Settings, n_classes: int) -> list[Cell]:
+    chains = settings.prepare or names_of("resampler")
+    cells = cross(chains, settings.method or names_of("imbalance-aware"), settings.grid, n_classes)
+    if not settings.method:
+        extras = YARDSTICKS if n_classes == 2 else ("c45", *YARDSTICKS)
+        cells += cross(["none"], extras, settings.grid, n_classes)
+    return distinct(cells)
+
+
+def regression_cells(settings: Settings, *, skewed: bool) -> list[Cell]:
+    chains = settings.prepare or (["none", "log"] if skewed else ["none"])
+    if settings.method:
+        return distinct(cross(chains, settings.method, settings.grid, 0))
+    grid = (_SVM_GRID if skewed else {}) | settings.grid
+    cells = cross(chains, _REGRESSORS, grid, 0)
+    if skewed and not settings.prepare:
+        cells += cross(_SKEWED_CHAINS, ["linear", "m5p", "svm"], grid, 0)
+    if "none" in chains:
+        cells += [
+            Cell((), Spec(name, {parameter: value}))
+            for name, axes in _TREE_CURVES.items()
+            if name not in settings.grid
+            for parameter, values in axes.items()
+            for value in values
+        ]
+    return distinct(cells)
+
+
+def framing_cells(settings: Settings, n_classes: int) -> list[Cell]:
+    """For classes made from a numeric target: the user's classifiers, if any were named."""
+    methods = [name for name in settings.method if look_up(name).classifier]
+    grid = settings.grid if methods else _SVM_GRID | settings.grid
+    return distinct(cross(["none"], methods or _FRAMING_CLASSIFIERS, grid, n_classes))

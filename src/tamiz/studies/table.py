@@ -1,0 +1,175 @@
+"""A user's table, read and given its roles."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.tables.reading import as_frame, find_column, read_table
+from tamiz.tables.roles import choose_inputs
+from tamiz.tables.schema import Schema, is_nominal, label_text
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.studies.conduct import Source
+    from tamiz.studies.settings import TableSettings
+
+FEWEST_ROWS = 12
+
+
+def read_source(source: Source, settings: TableSettings) -> pd.DataFrame:
+    read = read_table if source.is_file else as_frame
+    return read(source.data, nominal=settings.nominal, ignore=settings.ignore, **settings.reading)
+
+
+def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.DataFrame:
+    """These columns, in this order and under these exact names."""
+    try:
+        found = [find_column(frame.columns, name) for name in names]
+    except InputError as error:
+        raise InputError(f"{source}: {error}") from None
+    return frame[found].set_axis(list(names), axis=1)
+
+
+def encode_like(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
+    """Encode new rows, matching labels whatever their letter case where that is unambiguous."""
+    frame = frame.copy()
+    for name, labels in zip(schema.names, schema.levels, strict=True):
+        if labels:
+            spelling = {label.casefold(): label for label in labels} | {x: x for x in labels}
+            texts = frame[name].astype(object).map(label_text, na_action="ignore")
+            frame[name] = texts.map(
+                lambda text, known=spelling: known.get(text, known.get(text.casefold(), text)),
+                na_action="ignore",
+            )
+    return schema.encode(frame)
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows and the part that each column plays.
+
+    The frame's index is each row's position in its file. Where files prescribe the splits,
+    `given` has a number for each row: twice its split, plus 1 if it is a test row.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    targets: list[str]
+    inputs: list[str]
+    group: str | None = None
+    time: str | None = None
+    by: str | None = None
+    given: np.ndarray | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(
+        cls,
+        name: str,
+        frame: pd.DataFrame,
+        settings: TableSettings,
+        *,
+        time: str | None = None,
+        by: str | None = None,
+    ) -> Table:
+        def find(column: str | None) -> Any:
+            return column and find_column(frame.columns, column)
+
+        try:
+            group, time, by = find(settings.group), find(time), find(by)
+            reserved = [*map(find, settings.ignore)]
+            others = [c for c in frame.columns if c not in (*reserved, group, time, by)]
+            targets = list(dict.fromkeys(map(find, settings.target))) or others[-1:]
+            asked = [find(column) for column in settings.input]
+            reserved += targets if asked else [*targets, group, time]
+            inputs, notices = choose_inputs(frame, asked, reserved)
+        except InputError as error:
+            raise InputError(f"{name}: {error}") from None
+        return cls(name, frame, targets, inputs, group, time, by, None, notices)
+
+    def with_splits(self, pairs: Sequence[tuple[pd.DataFrame, pd.DataFrame]]) -> Table:
+        """This table's roles, over (training, test) frames that prescribe the splits."""
+        used = [*self.inputs, *self.targets, self.group, self.time, self.by]
+        names = [name for name in self.frame.columns if name in used]
+        schema = Schema.of(self.frame[names])
+        parts = [columns_named(f, names, f"{self.name}, test file") for pair in pairs for f in pair]
+        frame = pd.concat(parts)
+        for name, labels in zip(names, schema.levels, strict=True):
+            if labels is not None:
+                frame[name] = _as_labels(frame[name], labels)
+            elif is_nominal(frame[name]):
+                frame[name] = Schema([name], [None]).encode(frame[[name]])[:, 0]
+        given = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        return replace(self, frame=frame, given=given)
+
+    def rows(self, keep: np.ndarray, **changes: Any) -> Table:
+        given = None if self.given is None else self.given[keep]
+        return replace(self, frame=self.frame.iloc[keep], given=given, **changes)
+
+    def by_value(self) -> list[tuple[str, Table]]:
+        """The rows of each value of the `by` column, which is then no input."""
+        if self.by is None:
+            return []
+        codes, values = pd.factorize(self.frame[self.by], sort=True)
+        if len(values) * FEWEST_ROWS > len(codes) * 4:
+            raise InputError(
+                f"{self.name}: --by {self.by} has {len(values)} values in {len(codes)} rows, too "
+                "many to study each. Choose a column with few values."
+            )
+        inputs = [name for name in self.inputs if name != self.by]
+        return [
+            (f"{self.by}={label_text(value)}", self.rows(np.flatnonzero(codes == i), inputs=inputs))
+            for i, value in enumerate(values)
+        ]
+
+    def known(self, target: str) -> Table:
+        """The rows that have a target (and a time, if there is a time column), oldest first."""
+        table = self
+        for column in filter(None, (target, self.time)):
+            missing = table.frame[column].isna().to_numpy()
+            if missing.any():
+                notice = (
+                    f"{missing.sum():,} of {len(missing):,} rows have no {column} and are left out."
+                )
+                table = table.rows(np.flatnonzero(~missing), notices=[*table.notices, notice])
+        if len(table.frame) < FEWEST_ROWS:
+            raise InputError(
+                f"Only {len(table.frame)} rows have a value of {target!r}. Choosing a model and "
+                f"testing it needs at least {FEWEST_ROWS}."
+            )
+        return table.rows(np.argsort(table.times(), kind="stable")) if self.time else table
+
+    def times(self) -> np.ndarray:
+        column = self.frame[self.time]
+        if is_nominal(column):
+            raise InputError(
+                f"--time {self.time} holds labels such as {str(column.iloc[0])!r}. "
+                "It needs dates or numbers."
+            )
+        return Schema.numeric(1).encode(column.to_frame())[:, 0]
+
+    def groups(self) -> np.ndarray | None:
+        if self.group is None:
+            return None
+        codes = pd.factorize(self.frame[self.group])[0]
+        if (codes < 0).any():
+            raise InputError(
+                f"Column {self.group!r}, row {self.frame.index[codes.argmin()] + 1}: the group is "
+                "missing. Fill it in or remove the row."
+            )
+        return codes
+
+
+def _as_labels(column: pd.Series, labels: list[str]) -> pd.Categorical:
+    """`labels` first, in order; then any that only other files have."""
+    codes = encode_like(Schema([column.name], [labels]), column.to_frame())[:, 0]
+    new = np.isnan(codes) & column.notna().to_numpy()
+    extra_codes, extra = pd.factorize(column[new].astype(object).map(label_text))
+    codes[new] = len(labels) + extra_codes
+    return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(int), [*labels, *extra])

@@ -1,0 +1,152 @@
+"""From a table and one of its targets to a data set that the sweep can run."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.evaluation.goal import Goal
+from tamiz.evaluation.metrics import metrics_for
+from tamiz.studies.table_splits import split_table
+from tamiz.sweep.dataset import Dataset
+from tamiz.tables.roles import giveaways
+from tamiz.tables.rows import Rows
+from tamiz.tables.schema import Schema, is_nominal, label_text
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tamiz.studies.settings import Settings, SplitSettings
+    from tamiz.studies.table import Table
+
+_POSITIVE_WORDS = ("positive", "yes", "true", "1")
+_FEWEST_VALUES_TO_FRAME = 30
+
+
+def encode_target(
+    column: pd.Series, *, as_classes: bool = False
+) -> tuple[np.ndarray, list[str] | None]:
+    """Class codes and the labels that occur, or numbers and None."""
+    if column.nunique() < 2:
+        raise InputError(
+            f"The target {column.name!r} is always {label_text(column.iloc[0])}: with one class or "
+            "value only, there is nothing to predict. Choose another --target."
+        )
+    if not (as_classes or is_nominal(column)):
+        return Schema.numeric(1).encode(column.to_frame())[:, 0], None
+    labels = column.astype("category").cat.remove_unused_categories()
+    if len(labels.cat.categories) > max(20, len(labels) / 2):
+        raise InputError(
+            f"The target {column.name!r} has {len(labels.cat.categories)} different labels in "
+            f"{len(labels)} rows, so it looks like an identifier. Choose another --target."
+        )
+    return labels.cat.codes.to_numpy(np.int64), [label_text(x) for x in labels.cat.categories]
+
+
+def holds_classes(column: pd.Series) -> bool:
+    """Labels, or two whole numbers such as 0 and 1."""
+    values = column.dropna().unique()
+    return is_nominal(column) or (
+        len(values) == 2 and all(label_text(v).lstrip("-").isdigit() for v in values)
+    )
+
+
+def table_dataset(
+    name: str,
+    table: Table,
+    target: str,
+    settings: SplitSettings,
+    *,
+    as_classes: bool = False,
+    positive: str | None = None,
+    cut: float | None = None,
+) -> Dataset:
+    """A data set with its folds, and no cells yet."""
+    table = table.known(target)
+    y, classes = encode_target(table.frame[target], as_classes=as_classes)
+    splitting = split_table(table, y if classes else None, settings, cut)
+    train = next(fold.train for fold in splitting.folds if fold.part == "test")
+    notices = table.notices + splitting.notices
+    if classes:
+        y, classes = _positive_last(y, classes, train, positive)
+    schema = Schema.of(table.frame[table.inputs])
+    values = schema.encode(table.frame[table.inputs])
+    n_classes = len(classes or ())
+    for j in giveaways(values[train], y[train], n_classes):
+        notices.append(
+            f"{schema.names[j]} alone gives {target} away almost perfectly. If it would not be "
+            "known when predicting, leave it out with --ignore."
+        )
+    repeated_files = table.given is not None and table.given.max() > 1
+    return Dataset(
+        name=name,
+        target=target,
+        schema=schema,
+        values=values,
+        y=y,
+        classes=classes,
+        folds=splitting.folds,
+        origin=table.frame.index.to_numpy(),
+        blocks=splitting.blocks,
+        times=splitting.times,
+        events=splitting.blocks if repeated_files else None,
+        goal=settings.goal(n_classes),
+        notices=notices,
+    )
+
+
+def _positive_last(
+    y: np.ndarray, classes: list[str], train: np.ndarray, asked: str | None
+) -> tuple[np.ndarray, list[str]]:
+    """Make the positive class code 1: the one asked for, or the rarer of two in training."""
+    folded = [label.casefold() for label in classes]
+    if asked is not None:
+        if asked.casefold() not in folded:
+            raise InputError(f"--positive {asked} is not a label. There are: {', '.join(classes)}.")
+        positive = classes.index(asked) if asked in classes else folded.index(asked.casefold())
+    elif len(classes) == 2:
+        counts = np.bincount(y[train], minlength=2)
+        positive = min((1, 0), key=lambda code: (counts[code], folded[code] not in _POSITIVE_WORDS))
+    else:
+        return y, classes
+    negative = classes[1 - positive] if len(classes) == 2 else f"not {classes[positive]}"
+    return (y == positive).astype(np.int64), [negative, classes[positive]]
+
+
+def is_skewed(dataset: Dataset) -> bool:
+    """Whether a target looks like the size of rare large events: often zero, with a long tail."""
+    if dataset.classes:
+        return False
+    y = dataset.y[next(fold.train for fold in dataset.folds if fold.part == "test")]
+    if y.min() < 0 or np.mean(y == 0) < 0.2 or len(np.unique(y)) < _FEWEST_VALUES_TO_FRAME:
+        return False
+    return bool(np.mean((y - y.mean()) ** 3) > 2 * y.std() ** 3)
+
+
+def framed(dataset: Dataset, framing: str, settings: Settings) -> tuple[Dataset, dict[str, Any]]:
+    """The same rows with classes for a target, and what the report says about those classes.
+
+    The classes are made once, from the first split's training rows, so only that split is used.
+    """
+    from tamiz.methods.framings import make_classes
+
+    folds = [fold for fold in dataset.folds if fold.split == 0]
+    train = folds[-1].train
+    rows = Rows(dataset.values[train], dataset.schema.n_levels, dataset.y[train], 0)
+    made = make_classes(rows, framing, settings.seed)
+    n_classes = len(made.labels)
+    applies = settings.metric in metrics_for(n_classes)
+    classed = replace(
+        dataset,
+        name=f"{dataset.name} [{framing}]",
+        y=np.asarray(made.assign(dataset.values, dataset.y), dtype=np.int64),
+        classes=list(made.labels),
+        folds=folds,
+        goal=Goal(settings.metric if settings.metric and applies else "balanced_accuracy"),
+        tolerance=None,
+        notices=[],
+    )
+    return classed, {"framing": framing, "explained": made.explained, **made.diagnostics}

@@ -1,0 +1,164 @@
+"""The folds of a table: by its files, its time column, its groups, or at random."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.evaluation import splits
+from tamiz.evaluation.splits import Fold
+from tamiz.tables.schema import to_days
+
+if TYPE_CHECKING:
+    from tamiz.studies.settings import Settings, SplitSettings
+    from tamiz.studies.table import Table
+
+SMALL_TABLE = 300
+_SMALL_TABLE_SPLITS = 3
+
+
+def time_cut(settings: Settings, times: np.ndarray, *, dates: bool = True) -> float:
+    """The time at which the test rows start."""
+    first, last = float(np.nanmin(times)), float(np.nanmax(times))
+    split = settings.split
+    if split is None or settings.training_share:
+        return first + (settings.training_share or splits.TRAINING_SHARE) * (last - first)
+    try:
+        text = f"{split:g}" if isinstance(split, float) else split
+        cut = (
+            to_days(pd.to_datetime(pd.Series([text]), format="ISO8601"))[0]
+            if dates
+            else float(split)
+        )
+    except ValueError:
+        example = "a date such as 2015-01-31" if dates else "a value of the time column"
+        raise InputError(f"--split {split}: give {example}, or a fraction such as 0.7.") from None
+    if not first < cut <= last:
+        raise InputError(
+            f"--split {text} is outside the span of the data. Choose a time within it."
+        )
+    return float(cut)
+
+
+@dataclass
+class Splitting:
+    """Folds, and the blocks within which rows are not independent."""
+
+    folds: list[Fold]
+    blocks: np.ndarray
+    times: np.ndarray | None = None
+    notices: list[str] = field(default_factory=list)
+
+
+def split_table(
+    table: Table, classes: np.ndarray | None, settings: SplitSettings, cut: float | None
+) -> Splitting:
+    """`classes` are codes to keep in proportion; `cut` is the start of the test period."""
+    n_rows, groups = len(table.frame), table.groups()
+    times = None if table.time is None else table.times()
+    if times is not None and groups is not None:
+        # A group stays whole, so it is as late as its last row.
+        times = pd.Series(times).groupby(groups).transform("max").to_numpy()
+    pairs = _training_and_test(table, classes, groups, times, settings, cut)
+    result = Splitting([], np.arange(n_rows) if groups is None else groups, times)
+    if times is not None:
+        result.blocks = splits.time_blocks(times, np.isin(np.arange(n_rows), pairs[0][1]))
+    elif table.given is not None and len(pairs) > 1 and groups is None:
+        result.blocks = _row_identities(table)
+    for number, (train, test) in enumerate(pairs):
+        if not len(test) or not len(train):
+            raise InputError(
+                f"The split leaves no {'test' if len(train) else 'training'} rows. "
+                "Change --split, --group or --test."
+            )
+        if groups is not None and np.intersect1d(groups[train], groups[test]).size:
+            result.notices.append(
+                f"Some values of {table.group} are in training and test files alike."
+            )
+        rng = np.random.default_rng([settings.seed, number])
+        result.folds += _validation(number, train, classes, groups, settings.folds, rng, result)
+        result.folds.append(Fold(number, "test", train, test))
+    result.notices = list(dict.fromkeys(result.notices))
+    return result
+
+
+def _training_and_test(
+    table: Table,
+    classes: np.ndarray | None,
+    groups: np.ndarray | None,
+    times: np.ndarray | None,
+    settings: SplitSettings,
+    cut: float | None,
+) -> list[tuple[np.ndarray, np.ndarray]]:
+    if table.given is not None:
+        parts = [
+            np.flatnonzero(table.given == part) for part in range(table.given.max() // 2 * 2 + 2)
+        ]
+        return list(zip(parts[::2], parts[1::2], strict=True))
+    if times is not None:
+        masks = [times >= cut]
+    else:
+        if settings.split is not None and not settings.training_share:
+            raise InputError(
+                f"--split {settings.split}: give a fraction between 0 and 1, or add --time."
+            )
+        n_rows = len(table.frame)
+        masks = splits.random_tests(
+            n_rows,
+            settings.repeats or (_SMALL_TABLE_SPLITS if n_rows < SMALL_TABLE else 1),
+            np.random.default_rng(settings.seed),
+            share=settings.training_share or splits.TRAINING_SHARE,
+            strata=classes,
+            groups=groups,
+        )
+        # With very few groups, a turn can come up empty.
+        masks = [mask for mask in masks if mask.any()]
+    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+
+
+def _validation(
+    split: int,
+    train: np.ndarray,
+    classes: np.ndarray | None,
+    groups: np.ndarray | None,
+    n_folds: int,
+    rng: np.random.Generator,
+    result: Splitting,
+) -> list[Fold]:
+    if classes is not None and len(np.unique(classes[train])) < 2:
+        raise InputError("The training rows hold one class only. Change --split or add rows.")
+    times = result.times
+    if times is not None and np.ptp(times[train]) > 0:
+        end = np.nextafter(times[train].max(), np.inf)
+        windows = splits.time_folds(times[train], end, None if classes is None else classes[train])
+        folds = [
+            replace(f, split=split, train=train[f.train], held=train[f.held]) for f in windows[:-1]
+        ]
+    else:
+        single = times is not None or (groups is not None and np.ptp(groups[train]) == 0)
+        if single:
+            result.notices.append(
+                "The training rows are all of one time or group, so validation folds were drawn at "
+                "random within it. They cannot show that a model carries over to another, so the "
+                "baseline is recommended."
+            )
+        folds = splits.random_folds(split, train, n_folds, rng, classes, None if single else groups)
+    if not folds:
+        raise InputError(
+            "The training rows cannot be divided into validation folds: too few rows, or too few "
+            "of the rare class. Add rows or choose a later --split."
+        )
+    return folds
+
+
+def _row_identities(table: Table) -> np.ndarray:
+    """Fold files repeat the same rows. Each is known by its contents, and which such row it is."""
+    assert table.given is not None
+    contents = pd.util.hash_pandas_object(table.frame, index=False).to_numpy()
+    rows = pd.DataFrame({"contents": contents, "pool": np.where(table.given % 2, -1, table.given)})
+    rows["nth"] = rows.groupby(["pool", "contents"]).cumcount()
+    return rows.groupby(["contents", "nth"]).ngroup().to_numpy()

@@ -1,0 +1,89 @@
+"""Which columns are predicted, which predict, and which would mislead."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.tables.schema import is_nominal
+
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+_ID_NAME = re.compile(
+    r"(?i:^|[^a-z])(?i:id|uid|key|index|serial)(?i:$|[^a-z])|[a-z]I[Dd]$|^Unnamed"
+)
+_FEWEST_ROWS_TO_JUDGE = 10
+_ROWS_TO_CHECK = 4000
+
+
+def is_identifier(column: pd.Series) -> bool:
+    """Whether a column names or numbers its rows, or is free text, and so cannot generalise."""
+    known = column.dropna()
+    if len(known) < _FEWEST_ROWS_TO_JUDGE or pd.api.types.is_datetime64_any_dtype(column):
+        return False
+    distinct = known.nunique()
+    if is_nominal(column):
+        return distinct == len(known) or distinct > max(20, len(known) / 2)
+    numbers = known.to_numpy(float)
+    if (numbers % 1 != 0).any():
+        return False
+    if _ID_NAME.search(str(column.name)):
+        return distinct > 0.9 * len(known)
+    # Years run on by one too, but a row counter starts at 0 or 1.
+    return numbers.min() in (0, 1) and bool((np.diff(np.sort(numbers)) == 1).all())
+
+
+def choose_inputs(
+    frame: pd.DataFrame, asked: Collection[str], reserved: Collection[str]
+) -> tuple[list[str], list[str]]:
+    """The input columns, and a notice of any left out. Those `asked` for are taken as they are."""
+    if asked:
+        if clash := [name for name in asked if name in reserved]:
+            raise InputError(
+                f"Column {clash[0]!r} is given as an --input and also as a target or with --ignore."
+            )
+        return [name for name in frame.columns if name in asked], []
+    free = [name for name in frame.columns if name not in reserved]
+    identifiers = [name for name in free if is_identifier(frame[name])]
+    empty = [name for name in free if frame[name].isna().all()]
+    notices = []
+    if identifiers:
+        notices.append(
+            f"Left out as identifiers or free text: {', '.join(identifiers)}. "
+            "List the inputs with --input to use them."
+        )
+    if empty:
+        notices.append(f"Left out as empty: {', '.join(empty)}.")
+    inputs = [name for name in free if name not in identifiers and name not in empty]
+    if not inputs:
+        raise InputError(" ".join(["No column is left to predict from.", *notices]))
+    return inputs, notices
+
+
+def giveaways(values: np.ndarray, y: np.ndarray, n_classes: int) -> list[int]:
+    """Columns that alone predict the target almost perfectly.
+
+    Each row is predicted by its neighbour in that column's order, with ties shuffled.
+    """
+    rows = np.random.default_rng(0).permutation(len(y))[:_ROWS_TO_CHECK]
+    if len(rows) < 2 * _FEWEST_ROWS_TO_JUDGE or len(np.unique(y[rows])) < 2:
+        return []
+    found = []
+    for j in range(values.shape[1]):
+        ordered = y[rows][np.argsort(values[rows, j], kind="stable")]
+        if n_classes:
+            shares = np.bincount(ordered) / len(rows)
+            # Even a perfect column changes class once between each two classes.
+            changes = np.count_nonzero(np.diff(ordered)) - (np.count_nonzero(shares) - 1)
+            unexplained = changes / (len(rows) * (1 - shares @ shares))
+        else:
+            rank = pd.Series(ordered).rank().to_numpy()
+            unexplained = float(np.mean(np.diff(rank) ** 2) / (2 * rank.var()))
+        if unexplained < (0.02 if n_classes else max(0.002, 12 / len(rows) ** 2)):
+            found.append(j)
+    return found
