@@ -1,69 +1,112 @@
-"""What the tree estimators share: parameter checks, prediction, printing and drawing."""
+"""What the tree estimators share: prediction, printing and drawing."""
 
 from __future__ import annotations
 
-import math
-from numbers import Integral, Real
-from typing import TYPE_CHECKING, Any, NoReturn, Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from sklearn.utils.validation import check_is_fitted
 
-from tamiz.errors import InputError
-from tamiz.tables.estimator import TableClassifier
-from tamiz.trees.nodes import SUMS, Tree
+from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor, most_probable
+from tamiz.tables.schema import Schema, label_text
+from tamiz.trees import drawing, outline
+from tamiz.trees.nodes import SUMS, WEIGHT, Tree
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from tamiz.tables.rows import Rows
 
 
-def _refuse(estimator: Any, name: str, wanted: str) -> NoReturn:
-    value = getattr(estimator, name)
-    raise InputError(f"{type(estimator).__name__}: {name} is {value!r}, but must be {wanted}.")
+class Readable(TableEstimator):
+    """A model that can be printed and drawn. Subclasses write `_outline`."""
+
+    n_levels_: np.ndarray
+    size_: int
+
+    def _outline(self, wording: outline.Wording) -> outline.Part:
+        raise NotImplementedError
+
+    def to_text(
+        self, schema: Schema | None = None, target: str = "y", classes: Sequence | None = None
+    ) -> str:
+        """The whole model as indented lines.
+
+        Parameters
+        ----------
+        schema : Schema, default=None
+            Column names and labels; by default those seen in `fit`.
+        target : str, default="y"
+            What to call the target.
+        classes : sequence, default=None
+            The class labels in code order; by default those seen in `fit`.
+        """
+        return outline.as_text(self._outline(self._wording(schema, target, classes)))
+
+    def to_svg(
+        self, schema: Schema | None = None, target: str = "y", classes: Sequence | None = None
+    ) -> str:
+        """A self-contained drawing of the 60 or so heaviest nodes. Parameters as for `to_text`."""
+        return drawing.as_svg(self._outline(self._wording(schema, target, classes)))
+
+    def _wording(
+        self, schema: Schema | None, target: str, classes: Sequence | None
+    ) -> outline.Wording:
+        check_is_fitted(self)
+        if schema is None:
+            schema = getattr(self, "schema_", None) or self._unnamed_schema()
+        labels = {} if classes is None else dict(enumerate(classes))
+        if classes is None and hasattr(self, "classes_"):
+            labels = dict(zip(self.class_codes_.tolist(), self.classes_, strict=True))
+        return outline.Wording(schema, str(target), {k: label_text(v) for k, v in labels.items()})
+
+    def _unnamed_schema(self) -> Schema:
+        levels = [[str(code) for code in range(count)] or None for count in self.n_levels_]
+        return Schema(Schema.numeric(len(levels)).names, levels)
 
 
-def check_number(
-    estimator: Any, name: str, *, above: float | None = None, most: float = math.inf
-) -> float:
-    """A parameter that must be finite and at least 0, or `above` a limit."""
-    value = getattr(estimator, name)
-    if isinstance(value, Real) and not isinstance(value, bool):
-        number = float(value)
-        if (
-            math.isfinite(number)
-            and number <= most
-            and (number >= 0 if above is None else number > above)
-        ):
-            return number
-    wanted = "a number, 0 or more" if above is None else f"a number above {above}"
-    _refuse(estimator, name, wanted if most == math.inf else f"{wanted} and at most {most}")
+class PlainTree(Readable):
+    """A tree with a branch for each label, whose leaves predict a constant."""
 
-
-def check_count(estimator: Any, name: str, *, least: int, if_none: int | None = None) -> int:
-    """A parameter that must be a whole number, or None where `if_none` says what that means."""
-    value = getattr(estimator, name)
-    if value is None and if_none is not None:
-        return if_none
-    if isinstance(value, Integral) and not isinstance(value, bool) and int(value) >= least:
-        return min(int(value), 2**62)
-    _refuse(
-        estimator, name, f"a whole number, {least} or more{'' if if_none is None else ', or None'}"
-    )
-
-
-def check_flag(estimator: Any, name: str) -> bool:
-    value = getattr(estimator, name)
-    if not isinstance(value, bool | np.bool_):
-        _refuse(estimator, name, "True or False")
-    return bool(value)
-
-
-class TreeClassifier(TableClassifier):
-    """A tree whose leaves hold class weights."""
+    # Whether a value equal to a threshold takes the upper branch.
+    _strict = False
 
     def _keep(self, tree: Tree, rows: Rows) -> Self:
-        self.tree_, self.size_ = tree, tree.size(rows.n_levels)
+        self.tree_, self.n_levels_, self.size_ = tree, rows.n_levels, tree.size(rows.n_levels)
         return self
 
+    def _outcome(self, node: int, wording: outline.Wording) -> outline.Outcome:
+        raise NotImplementedError
+
+    def _outline(self, wording: outline.Wording) -> outline.Part:
+        return outline.of_tree(
+            self.tree_, wording, lambda node: self._outcome(node, wording), strict=self._strict
+        )
+
+
+class TreeClassifier(PlainTree, TableClassifier):
+    """A tree whose leaves hold class weights."""
+
+    def _node_proba(self) -> np.ndarray:
+        return self.tree_.numbers[:, SUMS:] / self.tree_.numbers[:, WEIGHT, None]
+
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
-        weights = self.tree_.numbers[:, SUMS:]
-        return self.tree_.mix(values, weights / weights.sum(axis=1, keepdims=True))
+        return self.tree_.mix(values, self._node_proba())
+
+    def _outcome(self, node: int, wording: outline.Wording) -> outline.Outcome:
+        proba = self.tree_.numbers[node, SUMS:] / self.tree_.numbers[node, WEIGHT]
+        code = int(most_probable(proba[None])[0])
+        text = f"{wording.target} = {wording.classes.get(code, code)}"
+        return outline.Outcome([text], f"{proba[code]:.0%} right", code)
+
+
+class TreeRegressor(PlainTree, TableRegressor):
+    """A tree whose leaves hold means."""
+
+    def predict_rows(self, values: np.ndarray) -> np.ndarray:
+        means = self.tree_.numbers[:, SUMS] / self.tree_.numbers[:, WEIGHT]
+        return self.tree_.mix(values, means.reshape(-1, 1))[:, 0]
+
+    def _outcome(self, node: int, wording: outline.Wording) -> outline.Outcome:
+        mean = self.tree_.numbers[node, SUMS] / self.tree_.numbers[node, WEIGHT]
+        return outline.Outcome([f"{wording.target} = {outline.number(mean)}"])

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from tamiz.trees import cuts
-from tamiz.trees.base import TreeClassifier, check_flag, check_number
+from tamiz.trees.base import TreeClassifier
 from tamiz.trees.c45_pruning import finish
 from tamiz.trees.compiled import inner
 from tamiz.trees.growth import EPSILON, Limits, grow, row_weights
 from tamiz.trees.nodes import SUMS, Tree, as_kernel_input
+from tamiz.trees.parameters import check_flag, check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

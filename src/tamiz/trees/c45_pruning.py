@@ -15,7 +15,16 @@ from tamiz.tables.order import ROW
 from tamiz.trees import nodes
 from tamiz.trees.compiled import inner, kernel
 from tamiz.trees.growth import EPSILON
-from tamiz.trees.nodes import BRANCH, COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, THRESHOLD, WEIGHT
+from tamiz.trees.nodes import (
+    BRANCH,
+    COLUMN,
+    FIRST_CHILD,
+    N_CHILDREN,
+    SHARE,
+    SUMS,
+    THRESHOLD,
+    WEIGHT,
+)
 
 # A smaller tree is preferred unless it is expected to make this many more errors.
 _ALLOWANCE = 0.1 + EPSILON
@@ -58,14 +67,13 @@ def finish(
     """The tables of the final tree. `z` is the normal quantile at 1 - `confidence`."""
     _collapse(links, numbers)
     _snap_thresholds(links, numbers, values, order, weight)
-    n_nodes = len(links)
     if prune:
         rows, weights = np.empty(len(y), dtype=np.int64), np.empty(len(y))
         n_rows = most_levels = 0
         for row in range(len(y)):
             rows[n_rows], weights[row] = row, weight[row]
             n_rows += weight[row] != 0
-        incomplete, n_visits = False, n_nodes + 2
+        incomplete, n_visits = False, len(links) + 2
         for j in range(len(order)):
             incomplete |= np.isnan(values[order[j, -1] & ROW, j])
             most_levels = max(most_levels, n_levels[j])
@@ -85,8 +93,9 @@ def finish(
             confidence,
             z,
         )
-        links, numbers, n_nodes = _prune(walk, links, numbers, raising)
-    return nodes.compact(links, numbers, n_nodes)
+        links, numbers = _prune(walk, links, numbers, raising)
+    links, numbers, _ = nodes.compact(links, numbers)
+    return links, numbers
 
 
 @inner
@@ -148,7 +157,7 @@ def _charge(numbers: np.ndarray, node: int, confidence: float, z: float) -> floa
 @inner
 def _prune(
     walk: _Walk, links: np.ndarray, numbers: np.ndarray, raising: bool
-) -> tuple[np.ndarray, np.ndarray, int]:
+) -> tuple[np.ndarray, np.ndarray]:
     """Prune from the bottom up, working out every node's class weights afresh on the way."""
     visits, n_nodes = walk.visits, len(links)
     charges = np.empty((n_nodes, 1))
@@ -191,7 +200,7 @@ def _prune(
             continue
         top -= 1
         _leave(walk, top)
-    return links, numbers, n_nodes
+    return links, numbers
 
 
 @inner
@@ -212,6 +221,9 @@ def _gather(
             numbers[node, field] += numbers[child, field]
         if numbers[child, WEIGHT] > numbers[heaviest, WEIGHT] - EPSILON:
             heaviest = child
+    for i in range(links[node, N_CHILDREN]):
+        child = links[node, FIRST_CHILD] + i
+        numbers[child, SHARE] = numbers[child, WEIGHT] / numbers[node, WEIGHT]
     return charge, heaviest
 
 
@@ -264,7 +276,7 @@ def _raised_charge(
         low, high = branch - 0.5, branch + 0.5
         if not np.isnan(threshold):
             low, high = (threshold, np.inf) if branch else (-np.inf, threshold)
-        start = _move_to_front(walk, start, end, column, low, high)
+        start = nodes.move_to_front(walk.rows, start, end, walk.values, column, low, high)
     top = _push(walk, base, subtree, start, end, zero, zero, 1.0)
     while top > base:
         visit = visits[top - 1]
@@ -320,21 +332,11 @@ def _leave(walk: _Walk, visit: int) -> None:
     """Restore the shared rows, and put them last, where the next sibling's stretch begins."""
     if walk.visits[visit, _N_MISSING]:
         start, end = walk.visits[visit, _START], walk.visits[visit, _END]
-        start = _move_to_front(walk, start, end, walk.visits[visit, _TESTED], -np.inf, np.inf)
+        start = nodes.move_to_front(
+            walk.rows, start, end, walk.values, walk.visits[visit, _TESTED], -np.inf, np.inf
+        )
         for i in range(start, end):
             walk.weights[walk.rows[i]] /= walk.shares[visit]
-
-
-@inner
-def _move_to_front(walk: _Walk, start: int, end: int, column: int, low: float, high: float) -> int:
-    """Put first the rows whose value is in (low, high], and return where the others begin."""
-    rows, front = walk.rows, np.uint64(start)
-    for i in range(np.uint64(start), np.uint64(end)):
-        row = rows[i]
-        value = walk.values[np.uint64(row), np.uint64(column)]
-        rows[i], rows[front] = rows[front], row
-        front += np.uint64((value > low) & (value <= high))
-    return np.int64(front)
 
 
 @inner
@@ -359,7 +361,10 @@ def _divide(walk: _Walk, links: np.ndarray, numbers: np.ndarray, top: int) -> in
         _sort_by_label(walk, start, end, column)
     else:
         n_branches = 2
-        starts[0], starts[1] = start, _move_to_front(walk, start, end, column, -np.inf, threshold)
+        starts[0], starts[1] = (
+            start,
+            nodes.move_to_front(walk.rows, start, end, walk.values, column, -np.inf, threshold),
+        )
     base, known = top, 0.0
     for branch in range(n_branches - 1, -1, -1):
         if starts[branch] < end:

@@ -43,6 +43,8 @@ class Workspace(NamedTuple):
 
 # Lines of `Workspace.sums`: the node's rows, those with a known value, and scratch.
 NODE, KNOWN, _PART, _TERMS = range(4)
+# For a numeric target, the NODE line holds the sum of deviations and then these.
+SQUARES, MEAN = 1, 2
 
 
 @inner

@@ -16,8 +16,18 @@ from numba.extending import overload
 from tamiz.tables.order import ROUNDING, ROW
 from tamiz.trees import nodes
 from tamiz.trees.compiled import inner, kernel
-from tamiz.trees.cuts import BLOCK, NODE, Workspace, count_known, rows_below, run_end, xlogx
-from tamiz.trees.nodes import COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, THRESHOLD, WEIGHT, Tree
+from tamiz.trees.cuts import (
+    BLOCK,
+    MEAN,
+    NODE,
+    SQUARES,
+    Workspace,
+    count_known,
+    rows_below,
+    run_end,
+    xlogx,
+)
+from tamiz.trees.nodes import COLUMN, FIRST_CHILD, N_CHILDREN, SHARE, SUMS, THRESHOLD, WEIGHT, Tree
 
 if TYPE_CHECKING:
     from collections.abc import Callable
@@ -28,7 +38,7 @@ if TYPE_CHECKING:
 EPSILON = 1e-6
 # Fields of a waiting node. Its own rows are [START, END); it also gets a share of the N_MISSING
 # rows at MISSING_START, where the parent's stretch began.
-_NODE, _PARENT, _DEPTH, _START, _END, _MISSING_START, _N_MISSING = range(7)
+_NODE, _DEPTH, _START, _END, _MISSING_START, _N_MISSING = range(6)
 
 
 class Limits(NamedTuple):
@@ -74,7 +84,7 @@ def grow(rows: Rows, weight: np.ndarray, rule: Any, limits: Limits) -> Tree:
         weighted=np.empty((n_rows, 2)),
         running=np.zeros((4, n_rows + BLOCK)),
         rough=np.empty(n_rows + BLOCK, dtype=np.float32),
-        sums=np.zeros((4, max(n_sums, 2))),
+        sums=np.zeros((4, max(n_sums, 3))),
         whole_xlogx=np.empty(n_rows + 1 if n_sums > 2 else 0),
         proposals=np.empty((n_columns, 3)),
     )
@@ -100,7 +110,7 @@ def _grow(
     n_rows, n_present = len(weight), work.shape[1] - 1
     links = np.empty((64, 4), dtype=np.int64)
     numbers = np.empty((64, SUMS + max(space.n_classes, 1)))
-    waiting = np.empty((64, 7), dtype=np.int64)
+    waiting = np.empty((64, 6), dtype=np.int64)
     slots = np.empty(n_rows, dtype=np.uint32)
     spare = np.empty(n_present + 1, dtype=np.int64)
     missing_weights = np.empty((n_present + 1, 1))
@@ -115,7 +125,7 @@ def _grow(
             continue
         if task[_N_MISSING]:
             work = _widened(work, end + task[_N_MISSING] + 1)
-            share = numbers[node, WEIGHT] / numbers[task[_PARENT], WEIGHT]
+            share = numbers[node, SHARE]
             start, end = _take_missing(space, work, task, share, missing_weights, spare)
         variance = _enter(space, work[0, start:end], numbers, node)
         if node == 0:
@@ -126,7 +136,7 @@ def _grow(
         if column < 0:
             continue
         entries = work[column, start:end]
-        most = max(2, min(space.n_levels[column], end - start))
+        most = 1 + max(2, min(space.n_levels[column], end - start))
         links = nodes.with_room(links, n_nodes + most)
         numbers = nodes.with_room(numbers, n_nodes + most)
         waiting = nodes.with_room(waiting, n_waiting + most)
@@ -136,7 +146,7 @@ def _grow(
         _branch(space, limits, values, entries, cut, links, numbers, node, tasks)
         tasks = tasks[: links[node, N_CHILDREN]]
         n_nodes += len(tasks)
-        if _place(space, limits, entries, numbers, node, depth + 1, start, tasks, slots):
+        if _place(space, limits, entries, numbers, depth + 1, start, tasks, slots):
             _partition(work, start, end, tasks, slots, spare)
             for i in range(start, start + tasks[0, _N_MISSING]):
                 missing_weights[i, 0] = space.weighted[work[0, i] & ROW, 0]
@@ -176,19 +186,20 @@ def _plant(
 @inner
 def _tally(space: Workspace, entries: np.ndarray, numbers: np.ndarray, node: int) -> None:
     """Add these rows to the weight and sums of `node`."""
-    total = amount = 0.0
+    total = amount = zeros = 0.0
     for i in range(len(entries)):
         row = entries[i] & ROW
         weight = space.weighted[row, 0]
         total += weight
         amount += weight * space.y[row]
+        zeros += weight - weight * space.y[row]
         if space.n_classes > 2:
             numbers[node, SUMS + int(space.y[row])] += weight
     numbers[node, WEIGHT] += total
     if space.n_classes == 2:
         numbers[node, SUMS + 1] += amount
     if space.n_classes < 3:
-        numbers[node, SUMS] += total - amount if space.n_classes else amount
+        numbers[node, SUMS] += zeros if space.n_classes else amount
 
 
 @inner
@@ -216,7 +227,7 @@ def _enter(space: Workspace, entries: np.ndarray, numbers: np.ndarray, node: int
         total += space.weighted[row, 1]
         squares += space.weighted[row, 1] * deviation
         spread = max(spread, abs(space.y[row] - first))
-    space.sums[NODE, 0], space.sums[NODE, 1] = total, squares
+    space.sums[NODE, 0], space.sums[NODE, SQUARES], space.sums[NODE, MEAN] = total, squares, mean
     return squares / numbers[node, WEIGHT] if spread > ROUNDING * abs(first) else 0.0
 
 
@@ -241,9 +252,10 @@ def _branch(
     if not nominal:
         below = values[entries[n_below - 1] & ROW, column]
         above = values[entries[n_below] & ROW, column]
-        # The nudge settles a value half way between the two alike in any unit.
-        nudge = limits.midpoint_side * ROUNDING / 8 * max(abs(below), abs(above))
-        numbers[node, THRESHOLD] = below / 2 + above / 2 + nudge
+        middle = below / 2 + above / 2
+        # The nudge sends a value half way between the two to the same side in any unit.
+        nudge = ROUNDING / 8 * max(abs(below), abs(above)) if middle else nodes.NEARLY_ZERO
+        numbers[node, THRESHOLD] = middle + limits.midpoint_side * nudge
     child, start, known = first, np.int64(0), 0.0
     while start < n_known:
         end = run_end(entries, start) if nominal else n_known if start else n_below
@@ -256,18 +268,15 @@ def _branch(
         known += numbers[child, WEIGHT]
         child, start = child + 1, end
     links[node, N_CHILDREN] = child - first
-    if n_known == len(entries):
-        return
-    for field in range(WEIGHT + 1, numbers.shape[1]):
-        missing = numbers[node, field]
-        for sibling in range(first, child):
-            missing -= numbers[sibling, field]
-        if space.n_classes:
-            missing = max(missing, 0.0)
-        for sibling in range(first, child):
-            numbers[sibling, field] += missing * numbers[sibling, WEIGHT] / known
     for sibling in range(first, child):
-        numbers[sibling, WEIGHT] *= numbers[node, WEIGHT] / known
+        numbers[sibling, SHARE] = numbers[sibling, WEIGHT] / known
+    if n_known < len(entries):
+        # The line after the last child serves to add up the rows without a value.
+        nodes.start_leaf(links, numbers, child, child)
+        _tally(space, entries[n_known:], numbers, child)
+        for sibling in range(first, child):
+            for field in range(WEIGHT, numbers.shape[1]):
+                numbers[sibling, field] += numbers[child, field] * numbers[sibling, SHARE]
 
 
 @inner
@@ -276,7 +285,6 @@ def _place(
     limits: Limits,
     entries: np.ndarray,
     numbers: np.ndarray,
-    parent: int,
     depth: int,
     start: int,
     tasks: np.ndarray,
@@ -302,7 +310,7 @@ def _place(
         own = entries[task[_START] : task[_END]]
         for i in range(len(own)):
             slots[own[i] & ROW] = slot
-        task[_PARENT], task[_DEPTH], task[_MISSING_START] = parent, depth, start
+        task[_DEPTH], task[_MISSING_START] = depth, start
         task[_START], task[_END] = position, position + len(own)
         position += len(own)
     return True

@@ -11,7 +11,9 @@ from tamiz.trees.compiled import inner, kernel
 # Fields of `Tree.links`.
 COLUMN, FIRST_CHILD, N_CHILDREN, BRANCH = range(4)
 # Fields of `Tree.numbers`. SUMS runs to the end of the line.
-THRESHOLD, WEIGHT, SUMS = range(3)
+THRESHOLD, SHARE, WEIGHT, SUMS = range(4)
+# A threshold of 0 is stored as plus or minus this, to say which side 0 itself is on.
+NEARLY_ZERO = 1e-300
 
 
 class Tree(NamedTuple):
@@ -25,9 +27,10 @@ class Tree(NamedTuple):
     links : int64 array of shape (n_nodes, 4)
         The column tested, the first child, the number of children (0 at a leaf), and the branch of
         the parent that leads here: a label's code, or 0 for "at most the threshold" and 1 for more.
-    numbers : float64 array of shape (n_nodes, 2 + max(n_classes, 1))
-        The threshold (NaN for a nominal test), the weight of the rows that the tree was grown on,
-        and then the weight of each class or the weighted sum of the target.
+    numbers : float64 array of shape (n_nodes, 3 + max(n_classes, 1))
+        The threshold (NaN for a nominal test), the share that the node gets of a row without a
+        value at its parent, the weight of its training rows, and then the weight of each class or
+        the weighted sum of the target.
     """
 
     links: np.ndarray
@@ -47,7 +50,7 @@ class Tree(NamedTuple):
     def mix(self, values: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """For each row, the line of `outputs` (one a node) where it stops.
 
-        A row whose tested value is missing gets a mixture of the branches, by their weights.
+        A row whose tested value is missing gets a mixture of the branches, by their shares.
         """
         return _mix(self.links, self.numbers, as_kernel_input(values), outputs)
 
@@ -108,9 +111,23 @@ def find_child(links: np.ndarray, node: int, branch: int) -> int:
 
 
 @inner
-def compact(links: np.ndarray, numbers: np.ndarray, n_nodes: int) -> tuple[np.ndarray, np.ndarray]:
-    """The tables of the nodes that can still be reached from the root, level by level."""
-    kept = np.empty(n_nodes, dtype=np.int64)
+def move_to_front(
+    rows: np.ndarray, start: int, end: int, values: np.ndarray, column: int, low: float, high: float
+) -> int:
+    """Put first in a stretch of rows those with a value in (low, high]. Return where they end."""
+    front = np.uint64(start)
+    for i in range(np.uint64(start), np.uint64(end)):
+        row = rows[i]
+        value = values[np.uint64(row), np.uint64(column)]
+        rows[i], rows[front] = rows[front], row
+        front += np.uint64((value > low) & (value <= high))
+    return np.int64(front)
+
+
+@inner
+def compact(links: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The tables of the nodes that the root still leads to, and the lines they came from."""
+    kept = np.empty(len(links), dtype=np.int64)
     kept[0], n_kept, node = 0, 1, 0
     while node < n_kept:
         for child in range(links[kept[node], N_CHILDREN]):
@@ -125,7 +142,7 @@ def compact(links: np.ndarray, numbers: np.ndarray, n_nodes: int) -> tuple[np.nd
         copy_line(numbers, kept[node], new_numbers, node)
         new_links[node, FIRST_CHILD] = first_child
         first_child += new_links[node, N_CHILDREN]
-    return new_links, new_numbers
+    return new_links, new_numbers, kept[:n_kept]
 
 
 @kernel
@@ -184,5 +201,5 @@ def fan_out(
     for i in range(links[node, N_CHILDREN]):
         child = links[node, FIRST_CHILD] + i
         waiting[n_waiting + i] = child
-        shares[n_waiting + i] = share * numbers[child, WEIGHT] / numbers[node, WEIGHT]
+        shares[n_waiting + i] = share * numbers[child, SHARE]
     return n_waiting + links[node, N_CHILDREN]

@@ -1,0 +1,68 @@
+"""The tree of a random forest."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any, Self
+
+from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
+from tamiz.trees.gain import grow_by_gain
+from tamiz.trees.growth import row_weights
+from tamiz.trees.parameters import check_count
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from tamiz.tables.rows import Rows
+
+
+class _RandomTree(PlainTree):
+    _strict = True
+
+    def __init__(
+        self,
+        max_depth: int | None = None,
+        min_leaf: float = 1,
+        max_features: int | None = None,
+        min_variance: float = 0.001,
+        random_state: Any = 1,
+    ) -> None:
+        self.max_depth = max_depth
+        self.min_leaf = min_leaf
+        self.max_features = max_features
+        self.min_variance = min_variance
+        self.random_state = random_state
+
+    def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
+        n_tried = check_count(
+            self, "max_features", least=1, if_none=len(rows.n_levels).bit_length()
+        )
+        tree = grow_by_gain(self, rows, row_weights(rows, weight), n_tried, check_branches=False)
+        return self._keep(tree, rows)
+
+
+class RandomTreeClassifier(_RandomTree, TreeClassifier):
+    """An unpruned tree that splits by information gain on a few columns drawn at each node.
+
+    Parameters
+    ----------
+    max_depth : int or None, default=None
+    min_leaf : float, default=1
+        A node that weighs less than twice this is not split.
+    max_features : int or None, default=None
+        Columns to try at each node; None means log2(n_columns) + 1, rounded down. More are drawn
+        until one has a gain.
+    min_variance : float, default=0.001
+        For a numeric target: a node with less than this fraction of its variance is not split.
+    random_state : int, generator or None, default=1
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+    """
+
+
+class RandomTreeRegressor(_RandomTree, TreeRegressor):
+    """An unpruned tree that splits by squared error on a few columns drawn at each node.
+
+    The parameters and the paper are those of `RandomTreeClassifier`.
+    """
