@@ -1,4 +1,4 @@
-"""Indicators beyond the original 16: how active the zone and its surroundings are."""
+"""Indicators beyond the original 16: how active the zone has been."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.seismic.completeness import TOLERANCE
-from tamiz.seismic.omori import decayed_sums, omori_terms
+from tamiz.seismic.omori import omori
 
 if TYPE_CHECKING:
     from tamiz.seismic.history import History
@@ -24,11 +24,9 @@ def activity(history: History, times: np.ndarray, target: float) -> dict[str, np
     """The extra indicators by name, from the events at or before each time."""
     counts = history.count(times)
     weights = 10 ** (0.8 * (history.magnitudes - history.mc))
-    kernels = np.array([omori_terms(c, 1.1) for c in _OMORI_SCALES])
-    sums = decayed_sums(history.days, weights, times, kernels)
     columns = {
-        f"log_omori_{c:g}d": np.log10(row + 1e-6)
-        for c, row in zip(_OMORI_SCALES, sums, strict=True)
+        f"log_omori_{c:g}d": np.log10(omori(c, 1.1).sums(history.days, weights, times))
+        for c in _OMORI_SCALES
     }
     for days in _COUNT_DAYS:
         columns[f"log_count_{days}d"] = np.log10(1 + counts - history.count(times - days))

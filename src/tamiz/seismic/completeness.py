@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,10 +16,9 @@ TOLERANCE = 1e-5
 _STEPS = (0.5, 0.25, 0.2, 0.1, 0.05, 0.01)
 _BIN = 0.1
 _NEAR_PEAK = 0.7
-_CURVATURE_CORRECTION = 0.2
 _PERIODS = 6
 _PERIOD_EVENTS = 100
-_NOTABLE_CHANGE = 0.4
+_NOTABLE_CHANGE = 0.45
 
 
 def magnitude_step(magnitudes: np.ndarray) -> float:
@@ -56,59 +56,74 @@ def b_value(magnitudes: np.ndarray, mc: float, delta_m: float) -> float:
     return float(math.log10(math.e) / excess.mean())
 
 
+class _Period(NamedTuple):
+    mc: float
+    events: np.ndarray
+
+
 def estimate_mc(days: np.ndarray, magnitudes: np.ndarray) -> float:
-    """The magnitude above which the catalog is complete in each of its periods."""
+    """The magnitude of completeness of the years in which the catalog is least complete."""
     if len(magnitudes) == 0:
         raise InputError("There are no events to estimate Mc from. Widen the zone or give --mc.")
-    return max(mc for _, mc in _mc_by_period(days, magnitudes))
+    return _best_and_worst(days, magnitudes)[1].mc
 
 
 def completeness_notice(days: np.ndarray, magnitudes: np.ndarray, mc: float) -> str | None:
     """A sentence on how completeness changes over time, or None if it holds steady."""
     if len(magnitudes) == 0:
         return None
-    periods = _mc_by_period(days, magnitudes)
-    best_years, best = min(periods, key=lambda period: period[1])
-    worst_years, worst = max(periods, key=lambda period: period[1])
-    if worst - best < _NOTABLE_CHANGE - TOLERANCE:
+    best, worst = _best_and_worst(days, magnitudes)
+    if worst.mc - best.mc < _NOTABLE_CHANGE:
         return None
     change = (
-        f"Completeness changes over time: the catalog is complete from about magnitude {best:g} "
-        f"in {best_years}, but only from {worst:g} in {worst_years}."
+        f"Completeness changes over time: the catalog is complete from about magnitude "
+        f"{best.mc:g} in {_years(days[best.events])}, but only from {worst.mc:g} in "
+        f"{_years(days[worst.events])}."
     )
-    if mc < worst - TOLERANCE:
-        return f"{change} With Mc {mc:g}, some changes in activity are changes in recording."
+    if mc < worst.mc - TOLERANCE:
+        return f"{change} With Mc {mc:g}, some changes in activity may be changes in recording."
     return f"{change} Mc {mc:g} holds throughout."
 
 
-def _mc_by_period(days: np.ndarray, magnitudes: np.ndarray) -> list[tuple[str, float]]:
-    """The years and the Mc of equal periods, each merged with the next until it has enough."""
-    order = np.argsort(days, kind="stable")
-    days, magnitudes = days[order], magnitudes[order]
-    cuts = [0]
-    for cut in np.searchsorted(days, np.linspace(days[0], days[-1], _PERIODS + 1)[1:-1]):
-        if min(cut - cuts[-1], len(days) - cut) >= _PERIOD_EVENTS:
-            cuts.append(cut)
+def _best_and_worst(days: np.ndarray, magnitudes: np.ndarray) -> tuple[_Period, _Period]:
+    """The most complete period, and the least complete ones pooled."""
     width = max(magnitude_step(magnitudes), _BIN)
     bins = np.floor((magnitudes + TOLERANCE) / width).astype(np.int64)
-    return [
-        (_years(when), round(_maximum_curvature(when, found, bins.min(), width), 2))
-        for when, found in zip(np.split(days, cuts[1:]), np.split(bins, cuts[1:]), strict=True)
-    ]
+    lowest = bins.min()
+
+    def period(events: np.ndarray) -> _Period:
+        complete = lowest + _first_complete_bin(days[events], bins[events] - lowest)
+        return _Period(round(float(complete * width), 2), events)
+
+    periods = [period(events) for events in _split_by_calendar(days)]
+    # The highest of several estimates is partly chance, so those near it are pooled.
+    highest = max(mc for mc, _ in periods)
+    poorest = [events for mc, events in periods if highest - mc < _NOTABLE_CHANGE]
+    return min(periods, key=lambda found: found.mc), period(np.concatenate(poorest))
 
 
-def _maximum_curvature(days: np.ndarray, bins: np.ndarray, lowest: int, width: float) -> float:
-    """Where the histogram of magnitudes nears its peak (Wiemer and Wyss 2000)."""
+def _split_by_calendar(days: np.ndarray) -> list[np.ndarray]:
+    """The events of periods of equal length, merged until each has enough."""
+    order = np.argsort(days, kind="stable")
+    edges = np.linspace(days.min(), days.max(), _PERIODS + 1)[1:-1]
+    cuts = [0]
+    for cut in np.searchsorted(days[order], edges):
+        if min(cut - cuts[-1], len(days) - cut) >= _PERIOD_EVENTS:
+            cuts.append(cut)
+    return np.split(order, cuts[1:])
+
+
+def _first_complete_bin(days: np.ndarray, bins: np.ndarray) -> int:
+    """One above where the histogram first nears its peak: a steadier form of maximum curvature."""
     # Each day counts once, since the hours after a large earthquake miss many small ones.
     _, day, events_that_day = np.unique(np.floor(days), return_inverse=True, return_counts=True)
-    counts = np.bincount(bins - lowest, weights=1 / events_that_day[day])
+    counts = np.bincount(bins, weights=1 / events_that_day[day])
     smooth = np.convolve(np.pad(counts, 1, mode="edge"), [0.25, 0.5, 0.25], mode="valid")
     first = int(np.argmax(smooth >= _NEAR_PEAK * smooth.max()))
-    # A histogram that starts at its peak was cut at a threshold, and needs no correction.
-    steps_up = round(_CURVATURE_CORRECTION / width) if first else 0
-    return float((lowest + first + steps_up) * width)
+    # A histogram that starts near its peak was cut at a threshold, and is complete from there.
+    return first + 1 if first else 0
 
 
 def _years(days: np.ndarray) -> str:
-    first, last = from_days(days[0]).year, from_days(days[-1]).year
+    first, last = from_days(days.min()).year, from_days(days.max()).year
     return str(first) if first == last else f"{first}–{last}"

@@ -10,7 +10,7 @@ import numpy as np
 
 from tamiz.errors import InputError
 from tamiz.seismic.likelihood import Likelihood, mean_productivity
-from tamiz.seismic.omori import DECAY_RATES, decayed_sums, decayed_within, omori_terms
+from tamiz.seismic.omori import Decay, omori
 
 if TYPE_CHECKING:
     from tamiz.seismic.history import History
@@ -20,6 +20,7 @@ PROBABILITY_FLOOR = 1e-3
 
 FEWEST_EVENTS = 10
 _MAGNITUDE_HEADROOM = 0.5
+_TAPERS = (100.0, 1000.0, 10_000.0)
 _TIME_STEPS = 80
 _MAGNITUDE_STEPS = 40
 
@@ -32,11 +33,12 @@ class Etas:
     ----------
     mu : background events a day.
     k, alpha : productivity, and its growth with magnitude.
-    c, p : Omori's constants, c in days. The law tapers off after `omori.TAPER_DAYS`.
+    c, p : Omori's constants, c in days.
     b : the Gutenberg-Richter slope.
     floor : Mc less half a bin.
     max_magnitude : the cap on magnitudes in `branching_ratio` and in simulations.
     blind_days : how long an event hides smaller ones from the network (Hainzl 2021).
+    taper_days : Omori's law is multiplied by exp(-t / taper_days), so that p may be 1 or less.
     """
 
     mu: float
@@ -48,12 +50,18 @@ class Etas:
     floor: float
     max_magnitude: float
     blind_days: float = 0.0
+    taper_days: float = 10_000.0
+
+    @property
+    def decay(self) -> Decay:
+        """Omori's law with this model's constants."""
+        return omori(self.c, self.p, self.taper_days)
 
     @property
     def branching_ratio(self) -> float:
         """The mean number of direct aftershocks of an event. Below 1, sequences die out."""
         size = mean_productivity(self.alpha, self.b, self.max_magnitude - self.floor)
-        return float(self.k * size * (omori_terms(self.c, self.p) / DECAY_RATES).sum())
+        return float(self.k * size * self.decay.masses.sum())
 
     def productivity(self, magnitudes: np.ndarray) -> np.ndarray:
         """The factor before Omori's law for events of these magnitudes."""
@@ -73,16 +81,18 @@ class Etas:
         Families start as background events or as direct aftershocks of past events. They are
         independent, so their number is Poisson, which that of target earthquakes is not.
         """
-        background, amplitudes = self.window_kernel(history.above_floor(target), horizon)
-        weights = self.productivity(history.magnitudes)
-        return background + decayed_sums(history.days, weights, times, amplitudes)
+        background, decay = self.window_hazard(history.above_floor(target), horizon)
+        return background + decay.sums(history.days, self.productivity(history.magnitudes), times)
 
-    def window_kernel(self, excess: float, horizon: float) -> tuple[float, np.ndarray]:
-        """The hazard from the background, and that from a past event as exponential terms."""
+    def window_hazard(self, excess: float, horizon: float) -> tuple[float, Decay]:
+        """The hazard from the background, and that from a past event of productivity 1.
+
+        Targets lie at least `excess` above the floor.
+        """
         left = horizon * np.append(0.0, np.geomspace(1e-5, 1, _TIME_STEPS))
         brings_target = self._family_chance(excess, left)
-        within = brings_target @ -np.diff(decayed_within(horizon - left), axis=0)
-        return self.mu * float(brings_target @ np.diff(left)), omori_terms(self.c, self.p) * within
+        amplitudes = brings_target @ -np.diff(self.decay.within(horizon - left), axis=0)
+        return self.mu * float(brings_target @ np.diff(left)), Decay(amplitudes, self.decay.rates)
 
     def _family_chance(self, excess: float, left: np.ndarray) -> np.ndarray:
         """The chance that an event or a descendant is a target, by the time left in the window.
@@ -92,7 +102,7 @@ class Etas:
         """
         middles = (left[1:] + left[:-1]) / 2
         lags = np.maximum(middles[:, None] - left, 0)
-        omori = -np.diff(decayed_within(lags) @ omori_terms(self.c, self.p), axis=1)
+        offspring = -np.diff(self.decay.within(lags).sum(axis=2), axis=1)
         edges = np.linspace(0, excess, _MAGNITUDE_STEPS + 1)
         exceeds = 10 ** (-self.b * edges)
         shares = -np.diff(exceeds)
@@ -100,7 +110,7 @@ class Etas:
         family = np.full(len(middles), exceeds[-1])
         for _ in range(500):
             previous = family
-            family = exceeds[-1] - np.expm1(-np.outer(omori @ family, productivity)) @ shares
+            family = exceeds[-1] - np.expm1(-np.outer(offspring @ family, productivity)) @ shares
             if family[-1] - previous[-1] < 1e-6 * family[-1]:
                 break
         return family
@@ -120,17 +130,26 @@ def fit_etas(history: History, until: float) -> Etas:
             f"zone has {n}. Widen the zone, lower --mc or move --split later."
         )
     excess = np.maximum(history.magnitudes[:n] - history.floor, 0)
+    fits = [_fit(history.days[:n], excess, until, history.floor, taper) for taper in _TAPERS]
+    return max(fits, key=lambda fit: fit[0])[1]
+
+
+def _fit(
+    days: np.ndarray, excess: np.ndarray, until: float, floor: float, taper_days: float
+) -> tuple[float, Etas]:
+    """The best model with this taper, after its log-likelihood."""
     span = float(excess.max()) + _MAGNITUDE_HEADROOM
-    likelihood = Likelihood(history.days[:n], excess, until, span)
-    best = likelihood.maximise()
-    return Etas(
+    likelihood = Likelihood(days, excess, until, span, taper_days)
+    value, best = likelihood.maximise()
+    return value, Etas(
         mu=math.exp(best.log_mu),
         k=math.exp(likelihood.log_k(best)),
         alpha=best.alpha,
         c=math.exp(best.log_c),
         p=best.p,
         b=best.b,
-        floor=history.floor,
-        max_magnitude=history.floor + span,
+        floor=floor,
+        max_magnitude=floor + span,
         blind_days=math.exp(best.log_blind),
+        taper_days=taper_days,
     )

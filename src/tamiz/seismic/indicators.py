@@ -16,7 +16,7 @@ from numba import njit
 from tamiz.errors import InputError
 from tamiz.seismic.activity import activity
 from tamiz.seismic.completeness import TOLERANCE
-from tamiz.seismic.omori import decayed_sums, decayed_within, omori_terms
+from tamiz.seismic.omori import Decay, omori
 
 if TYPE_CHECKING:
     from tamiz.seismic.history import History
@@ -88,8 +88,8 @@ def omori_rate(history: History, times: np.ndarray, horizon: float) -> np.ndarra
     10^(-1.67 + 0.91 (M - Mc)) (t + 0.05)^-1.08 a day, summed over all earlier events.
     """
     weights = 10 ** (-1.67 + 0.91 * (history.magnitudes - history.mc))
-    amplitudes = omori_terms(0.05, 1.08) * decayed_within(horizon)
-    return decayed_sums(history.days, weights, times, amplitudes)
+    law = omori(0.05, 1.08)
+    return Decay(law.within(horizon), law.rates).sums(history.days, weights, times)
 
 
 def _b_changes(history: History, counts: np.ndarray) -> dict[str, np.ndarray]:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
-from tamiz.seismic.omori import DECAY_RATES, NODES, SMALLEST_C, omori_terms
+from tamiz.seismic.omori import NODES, SMALLEST_C, Decay, omori
 
 MAX_BRANCHING_RATIO = 0.99
 _LN10 = math.log(10)
@@ -33,8 +33,8 @@ class Point(NamedTuple):
 
 
 _LOWEST = Point(-20.0, math.log(1e-4), 0.0, math.log(SMALLEST_C), 0.7, 0.3, math.log(1e-7))
-_HIGHEST = Point(20.0, math.log(MAX_BRANCHING_RATIO), 1.5, 0.0, 2.5, 3.0, math.log(0.02))
-# Rough standard errors, relative to each other. In these units the search takes half the steps.
+_HIGHEST = Point(20.0, math.log(MAX_BRANCHING_RATIO), 1.5, 0.0, 2.5, 3.0, math.log(0.05))
+# Rough standard errors, relative to each other. The search runs in these units.
 _SCALE = np.array(Point(1.0, 0.5, 0.3, 3.0, 0.3, 0.3, 3.0))
 
 
@@ -51,15 +51,19 @@ def mean_productivity(alpha: float, b: float, span: float) -> float:
 class Likelihood:
     """Of events at `days`, with magnitudes `excess` above the floor, watched up to `until`."""
 
-    def __init__(self, days: np.ndarray, excess: np.ndarray, until: float, span: float) -> None:
+    def __init__(
+        self, days: np.ndarray, excess: np.ndarray, until: float, span: float, taper_days: float
+    ) -> None:
         self.excess = excess
         self.span = span
+        self.taper_days = taper_days
         self.gaps = np.diff(days, append=until)
-        self.lost = np.multiply.outer(self.gaps, -DECAY_RATES)
+        # The share of each exponential that is lost over each gap, built in place to save memory.
+        self.lost = np.multiply.outer(self.gaps, -NODES - 1 / taper_days)
         np.negative(np.expm1(self.lost, out=self.lost), out=self.lost)
 
-    def maximise(self) -> Point:
-        """The best of two searches, from weak and from strong growth with magnitude."""
+    def maximise(self) -> tuple[float, Point]:
+        """The highest log-likelihood and its point, searched from a low and a high alpha."""
         from scipy.optimize import minimize  # slow to import, and forecasts do not need it
 
         def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
@@ -77,19 +81,23 @@ class Likelihood:
             minimize(objective, start / _SCALE, jac=True, bounds=bounds, options=options)
             for start in starts
         ]
-        return Point(*(min(searches, key=lambda search: search.fun).x * _SCALE).tolist())
+        best = min(searches, key=lambda search: search.fun)
+        return -best.fun * len(self.gaps), Point(*(best.x * _SCALE).tolist())
+
+    def _decay(self, point: Point) -> Decay:
+        return omori(math.exp(point.log_c), point.p, self.taper_days)
 
     def log_k(self, point: Point) -> float:
         """The productivity that gives the point's branching ratio."""
         return point.log_ratio - math.log(
-            mean_productivity(point.alpha, point.b, self.span)
-            * (omori_terms(math.exp(point.log_c), point.p) / DECAY_RATES).sum()
+            mean_productivity(point.alpha, point.b, self.span) * self._decay(point).masses.sum()
         )
 
     def evaluate(self, point: Point) -> tuple[float, np.ndarray]:
         """The log-likelihood and its gradient."""
         mu, c, blind = np.exp([point.log_mu, point.log_c, point.log_blind])
-        terms = math.exp(self.log_k(point)) * omori_terms(c, point.p)
+        decay = self._decay(point)
+        terms = math.exp(self.log_k(point)) * decay.amplitudes
         by_term, by_alpha, state, tilted = np.zeros((4, len(terms)))
         value, by_mu, by_b, by_blind = _scan(
             self.gaps,
@@ -98,7 +106,7 @@ class Likelihood:
             np.exp(point.alpha * _LN10 * self.excess),
             np.exp(-point.b * _LN10 * self.excess),
             terms,
-            1 / DECAY_RATES,
+            1 / decay.rates,
             mu,
             blind,
             state,
@@ -124,7 +132,7 @@ class Likelihood:
     def _log_scale_gradient(self, point: Point) -> np.ndarray:
         """The gradient of log(k / gamma(p)), the factor that all the terms share."""
         c, step = math.exp(point.log_c), 1e-5
-        shares = omori_terms(c, point.p) / DECAY_RATES
+        shares = self._decay(point).masses
         shares /= shares.sum()
 
         def slope(by_alpha: float, by_b: float) -> float:

@@ -1,53 +1,56 @@
 """Omori's law as a sum of exponentials, so that sums over past events take linear time.
 
-(t + c)^-p is the integral over s of s^(p - 1) exp(-s (t + c)) / gamma(p), and the trapezoid
-rule in log s gives it to about 0.1% with one term per factor of e. Every term also decays with
-`TAPER_DAYS`, which keeps the number of aftershocks finite when p is 1 or less.
+(t + c)^-p is the integral over s of s^(p - 1) exp(-s (t + c)) / gamma(p). The trapezoid rule in
+log s, with one term for each factor of e, gives it to about 0.1% from seconds to decades.
 """
 
 from __future__ import annotations
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from numba import njit
 
-TAPER_DAYS = 10_000.0
+NODES = np.exp(np.arange(-16.0, 13.0))
 SMALLEST_C = 1e-4
 
-NODES = np.exp(np.arange(-14.0, 13.0))
-DECAY_RATES = NODES + 1 / TAPER_DAYS
+
+class Decay(NamedTuple):
+    """The function sum(amplitudes × exp(-rates × t)) of the time t since an event."""
+
+    amplitudes: np.ndarray
+    rates: np.ndarray
+
+    @property
+    def masses(self) -> np.ndarray:
+        """The integral of each term over all time."""
+        return self.amplitudes / self.rates
+
+    def within(self, days: np.ndarray | float) -> np.ndarray:
+        """The integral of each term from 0 to `days`, along a new last axis."""
+        return -np.expm1(-np.multiply.outer(days, self.rates)) * self.masses
+
+    def sums(self, days: np.ndarray, weights: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """At each time, the sum over events at or before it of weight × this function.
+
+        The events' `days` must be in order; `times` need not be.
+        """
+        # Copies give the kernel one signature, whatever was passed.
+        arrays = [np.array(part, dtype=float) for part in (days, weights, times, *self)]
+        sums = np.zeros(len(times))
+        _accumulate(*arrays, np.argsort(times, kind="stable"), np.zeros(len(self.rates)), sums)
+        return sums
 
 
-def omori_terms(c: float, p: float) -> np.ndarray:
-    """Amplitudes a, such that sum(a exp(-DECAY_RATES t)) = (t + c)^-p exp(-t / TAPER_DAYS)."""
-    return NODES**p * np.exp(-NODES * c) / math.gamma(p)
+def omori(c: float, p: float, taper_days: float = math.inf) -> Decay:
+    """(t + c)^-p exp(-t / taper_days)."""
+    return Decay(NODES**p * np.exp(-NODES * c) / math.gamma(p), NODES + 1 / taper_days)
 
 
-def decayed_within(days: np.ndarray | float) -> np.ndarray:
-    """The integral of each exponential from 0 to `days`, along a new last axis."""
-    return -np.expm1(-np.multiply.outer(days, DECAY_RATES)) / DECAY_RATES
-
-
-def decayed_sums(
-    days: np.ndarray,
-    weights: np.ndarray,
-    times: np.ndarray,
-    amplitudes: np.ndarray,
-    rates: np.ndarray = DECAY_RATES,
-) -> np.ndarray:
-    """At each time, the sum over events at or before it of weight × kernel(time since).
-
-    A kernel is a row of `amplitudes`, one for each of `rates`. The result has a row for each
-    kernel, or is flat if `amplitudes` is. `days` must be in order; `times` need not be.
-    """
-    times = np.asarray(times, dtype=float)
-    order = np.argsort(times, kind="stable")
-    kernels = np.atleast_2d(amplitudes)
-    sums = np.zeros((len(kernels), len(times)))
-    arrays = (np.array(part, float, order="C") for part in (days, weights, times, kernels, rates))
-    _accumulate(*arrays, order, np.zeros(len(rates)), sums)
-    return sums if amplitudes.ndim == 2 else sums[0]
+def fading(lifetime: float) -> Decay:
+    """exp(-t / lifetime)."""
+    return Decay(np.ones(1), np.array([1 / lifetime]))
 
 
 @njit(cache=True)
@@ -55,7 +58,7 @@ def _accumulate(
     days: np.ndarray,
     weights: np.ndarray,
     times: np.ndarray,
-    kernels: np.ndarray,
+    amplitudes: np.ndarray,
     rates: np.ndarray,
     order: np.ndarray,
     state: np.ndarray,
@@ -73,5 +76,4 @@ def _accumulate(
             gap = times[row] - days[seen - 1]
             for k in range(len(rates)):
                 left = state[k] * math.exp(-rates[k] * gap) if gap else state[k]
-                for j in range(len(kernels)):
-                    sums[j, row] += kernels[j, k] * left
+                sums[row] += amplitudes[k] * left

@@ -2,14 +2,17 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.seismic.etas import FEWEST_EVENTS, PROBABILITY_FLOOR, Etas, chance, fit_etas
-from tamiz.seismic.indicators import FIRST_ROW, ORIGINAL, indicators
+from tamiz.seismic.correction import Correction, Examples
+from tamiz.seismic.etas import PROBABILITY_FLOOR, Etas, chance, fit_etas
+from tamiz.seismic.indicators import FIRST_ROW, indicators
 from tamiz.seismic.labels import clock_times, event_times, labels
+from tamiz.seismic.signals import USUAL_EFFECTS, Signals
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -18,75 +21,62 @@ if TYPE_CHECKING:
 
 __all__ = ["PROBABILITY_FLOOR", "Forecaster", "fit_forecaster"]
 
+ETAS_ALONE = "ETAS"
+WITH_INDICATORS = "ETAS + the 16 indicators"
+WITH_SIGNALS = "ETAS + the sequence signals"
 
-@dataclass(frozen=True)
-class Correction:
-    """A linear term added to the log of ETAS's hazard."""
+_DESCRIPTIONS = {
+    ETAS_ALONE: "ETAS alone, since no correction showed a clear gain on validation rows",
+    WITH_INDICATORS: "ETAS, corrected by the 16 indicators",
+    WITH_SIGNALS: (
+        "ETAS, corrected for how productive, large, deep and tightly clustered the recent "
+        "earthquakes are, and for activity just outside the zone"
+    ),
+}
 
-    columns: list[str]
-    coefficients: np.ndarray
-    intercept: float
+# If ETAS is true, a likelihood ratio of 100 against it arises at most once in 100 catalogs.
+_CLEAR_EVIDENCE = math.log(100)
+_MOST_CLOCK_ROWS = 5000
 
 
 @dataclass(frozen=True)
 class Forecaster:
-    """The chance of a target earthquake within the horizon, at any moment."""
+    """The chance of a target earthquake within the horizon, at any moment.
 
+    Attributes
+    ----------
+    name : `ETAS_ALONE`, `WITH_INDICATORS` or `WITH_SIGNALS`.
+    trials : each correction's gain over ETAS on validation rows after events, in bits a row.
+        It is empty if there were no such rows.
+    """
+
+    name: str
     etas: Etas
     target: float
     horizon: float
     correction: Correction | None
-    description: str
     trials: dict[str, float]
 
     @property
     def corrected(self) -> bool:
+        """Whether the forecasts differ from those of `etas`."""
         return self.correction is not None
 
+    @property
+    def description(self) -> str:
+        """The model in plain words."""
+        return _DESCRIPTIONS[self.name]
+
     def probability(self, history: History, times: np.ndarray) -> np.ndarray:
-        return _predict(self.etas, self.correction, history, times, self.target, self.horizon)
-
-
-def _predict(
-    etas: Etas,
-    correction: Correction | None,
-    history: History,
-    times: np.ndarray,
-    target: float,
-    horizon: float,
-) -> np.ndarray:
-    times = np.asarray(times, dtype=float)
-    hazard = etas.hazard(history, times, target, horizon)
-    if correction is not None:
-        ready = history.count(times) >= FIRST_ROW
-        values = indicators(history, times[ready], target)[correction.columns].to_numpy()
-        hazard[ready] *= np.exp(
-            np.clip(values @ correction.coefficients + correction.intercept, -3, 3)
-        )
-    return chance(hazard)
-
-
-def _learn(
-    etas: Etas, columns: list[str], history: History, until: float, target: float, horizon: float
-) -> Correction:
-    times = np.append(event_times(history), clock_times(history, history.days[0], until, horizon))
-    times = times[times + horizon <= until]
-    if not len(times):
-        return Correction(columns, np.zeros(len(columns)), 0.0)
-    values = indicators(history, times, target)[columns].to_numpy()
-    mean, scale = values.mean(axis=0), values.std(axis=0) + 1e-6
-    design = np.column_stack([(values - mean) / scale, np.ones(len(times))])
-    hazard, label = (
-        etas.hazard(history, times, target, horizon),
-        labels(history, times, target, horizon)[0],
-    )
-    beta, penalty = np.zeros(design.shape[1]), 500.0
-    for _ in range(20):
-        h = np.clip(hazard * np.exp(design @ beta), 1e-9, 30)
-        p = -np.expm1(-h)
-        information = (design.T * (h * h * (1 - p) / p)) @ design + penalty * np.eye(len(beta))
-        beta += np.linalg.solve(information, design.T @ ((label - p) * h / p) - penalty * beta)
-    return Correction(columns, beta[:-1] / scale, float(beta[-1] - beta[:-1] @ (mean / scale)))
+        """The chance for the window after each time. Before the 70th event it is that of ETAS."""
+        times = np.asarray(times, dtype=float)
+        hazard = self.etas.hazard(history, times, self.target, self.horizon)
+        if self.correction is not None:
+            ready = history.count(times) >= FIRST_ROW
+            task = _Task(history, self.target, self.horizon)
+            inputs = task.inputs(self.name, self.etas, times[ready])
+            hazard[ready] = self.correction.apply(hazard[ready], inputs)
+        return chance(hazard)
 
 
 def fit_forecaster(
@@ -98,38 +88,111 @@ def fit_forecaster(
     *,
     extra: bool = True,
 ) -> Forecaster:
-    """Fit ETAS up to day `until`, and the correction that gains clearly on `windows`, if any."""
-    candidates = {"ETAS + the 16 indicators": list(ORIGINAL)}
-    if extra:
-        names = indicators(history, np.empty(0), target).columns
-        candidates["ETAS + the extra indicators"] = list(names[len(ORIGINAL) :])
-    gains: dict[str, list[np.ndarray]] = {name: [] for name in candidates}
-    issued, blocks = event_times(history), []
-    for start, end in windows:
-        times = issued[(issued >= start) & (issued < end) & (issued + horizon <= until)]
-        if not len(times) or history.count(start) < FEWEST_EVENTS:
-            continue
-        etas, label = fit_etas(history, start), labels(history, times, target, horizon)[0]
-        blocks.append(times // (6 * horizon))
-        base = np.log2(np.abs(1 - label - etas.probability(history, times, target, horizon)))
-        for name, columns in candidates.items():
-            correction = _learn(etas, columns, history, start, target, horizon)
-            p = _predict(etas, correction, history, times, target, horizon)
-            gains[name].append(np.log2(np.abs(1 - label - p)) - base)
+    """Fit ETAS and, if one gains clearly on validation rows, a correction to it.
+
+    Parameters
+    ----------
+    windows : the start and end days of validation periods. Each is forecast by models fitted to
+        what precedes it. Without any, the result is ETAS.
+    until : the day after which nothing is used.
+    extra : whether the sequence signals may be used, or only the 16 indicators.
+    """
+    task = _Task(history, target, horizon)
     etas = fit_etas(history, until)
-    trials = {name: float(np.concatenate(parts).mean()) for name, parts in gains.items() if parts}
-    if trials:
-        best = max(trials, key=trials.__getitem__)
-        block = np.unique(np.concatenate(blocks), return_inverse=True)[1]
-        sums = np.bincount(block, np.concatenate(gains[best]))
-        if sums.sum() > 2 * np.sqrt(sums @ sums):
-            correction = _learn(etas, candidates[best], history, until, target, horizon)
-            return Forecaster(etas, target, horizon, correction, best, trials)
-    return Forecaster(
-        etas,
-        target,
-        horizon,
-        None,
-        "ETAS alone: no correction gained clearly on validation rows",
-        trials,
-    )
+    names = [WITH_INDICATORS, WITH_SIGNALS] if extra else [WITH_INDICATORS]
+    times, gains = task.validate(names, windows, until)
+    trials = {name: float(gain.mean()) for name, gain in gains.items()}
+
+    def evidence(name: str) -> float:
+        if name == WITH_SIGNALS:
+            return task.evidence_for_signals(etas, until)
+        return math.log(2) * gains[name][_without_overlap(times, horizon)].sum()
+
+    clear = [name for name in trials if trials[name] > 0 and evidence(name) > _CLEAR_EVIDENCE]
+    if not clear:
+        return Forecaster(ETAS_ALONE, etas, target, horizon, None, trials)
+    best = max(clear, key=trials.__getitem__)
+    return Forecaster(best, etas, target, horizon, task.learn(best, etas, until), trials)
+
+
+def _without_overlap(times: np.ndarray, horizon: float) -> list[int]:
+    """Rows whose windows do not overlap, so that their likelihoods can be multiplied."""
+    rows, free_from = [], -math.inf
+    for row, time in enumerate(times):
+        if time >= free_from:
+            rows.append(row)
+            free_from = time + horizon
+    return rows
+
+
+@dataclass(frozen=True)
+class _Task:
+    """What is to be forecast, and from which events."""
+
+    history: History
+    target: float
+    horizon: float
+
+    def inputs(self, name: str, etas: Etas, times: np.ndarray) -> dict[str, np.ndarray]:
+        if name == WITH_SIGNALS:
+            return Signals(self.history, etas, self.target, self.horizon).at(times)
+        table = indicators(self.history, times, self.target, extra=False)
+        return {column: table[column].to_numpy() for column in table}
+
+    def learn(self, name: str, etas: Etas, cut: float) -> Correction:
+        """From the rows, after events and by the clock, whose windows close by `cut`."""
+        start = self.history.days[0]
+        step = max(self.horizon, (cut - start) / _MOST_CLOCK_ROWS)
+        times = np.union1d(event_times(self.history), clock_times(self.history, start, cut, step))
+        times = times[times + self.horizon <= cut]
+        # Rows in a burst share their outcome, so each counts for less.
+        reach = self.horizon / 2
+        crowd = np.searchsorted(times, times + reach) - np.searchsorted(times, times - reach)
+        examples = Examples(*self._hazard_and_label(etas, times), weight=1 / np.sqrt(crowd))
+        inputs = self.inputs(name, etas, times)
+        if name == WITH_SIGNALS:
+            return examples.adjust(inputs, USUAL_EFFECTS)
+        return examples.learn(inputs)
+
+    def validate(
+        self, names: list[str], windows: Sequence[tuple[float, float]], until: float
+    ) -> tuple[np.ndarray, dict[str, np.ndarray]]:
+        """The validation rows' times, and the bits that each correction gains on each row."""
+        issued = event_times(self.history)
+        issued = issued[issued + self.horizon <= until]
+        scored = [np.empty(0)]
+        gains: dict[str, np.ndarray] = {}
+        for start, end in sorted(windows):
+            times = issued[(issued > start) & (issued <= end)]
+            if len(times) == 0 or issued[0] + self.horizon > start:
+                continue
+            scored.append(times)
+            etas = fit_etas(self.history, start)
+            hazard, label = self._hazard_and_label(etas, times)
+            for name in names:
+                corrected = self.learn(name, etas, start).apply(
+                    hazard, self.inputs(name, etas, times)
+                )
+                gain = _bits(corrected, label) - _bits(hazard, label)
+                gains[name] = np.append(gains.get(name, []), gain)
+        return np.concatenate(scored), gains
+
+    def evidence_for_signals(self, etas: Etas, until: float) -> float:
+        """The log-likelihood ratio of the signals' usual effects on all events up to `until`.
+
+        `etas` was fitted to these very events and the effects were not, which favours ETAS.
+        """
+        days = self.history.days[FIRST_ROW - 1 : self.history.count(until)]
+        # Extra times in quiet spells let the signals fade between events.
+        times = np.union1d(days, np.linspace(days[0], until, _MOST_CLOCK_ROWS))
+        return Signals(self.history, etas, self.target, self.horizon).evidence(times)
+
+    def _hazard_and_label(self, etas: Etas, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        hazard = etas.hazard(self.history, times, self.target, self.horizon)
+        return hazard, labels(self.history, times, self.target, self.horizon)[0]
+
+
+def _bits(hazard: np.ndarray, label: np.ndarray) -> np.ndarray:
+    """log2 of the probability given to what happened."""
+    probability = chance(hazard)
+    return np.log2(np.where(label, probability, 1 - probability))

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from tamiz.errors import InputError
-from tamiz.seismic.omori import DECAY_RATES, omori_terms
 
 if TYPE_CHECKING:
     from tamiz.seismic.etas import Etas
@@ -47,7 +46,7 @@ def simulate_catalog(
 
 def _cascade(etas: Etas, days: float, rng: np.random.Generator) -> tuple[np.ndarray, np.ndarray]:
     """Times and magnitudes of the background events and each generation after, in time order."""
-    mass = omori_terms(etas.c, etas.p) / DECAY_RATES
+    mass = etas.decay.masses
     below_cap = 1 - 10 ** (-etas.b * (etas.max_magnitude - etas.floor))
     times = rng.uniform(0, days, rng.poisson(etas.mu * days))
     generations = [np.empty((2, 0))]
@@ -55,7 +54,7 @@ def _cascade(etas: Etas, days: float, rng: np.random.Generator) -> tuple[np.ndar
         magnitudes = etas.floor - np.log10(1 - below_cap * rng.random(len(times))) / etas.b
         generations.append(np.array([times, magnitudes]))
         parents = np.repeat(times, rng.poisson(etas.productivity(magnitudes) * mass.sum()))
-        rates = rng.choice(DECAY_RATES, len(parents), p=mass / mass.sum())
+        rates = rng.choice(etas.decay.rates, len(parents), p=mass / mass.sum())
         times = parents + rng.exponential(1 / rates)
         times = times[times < days]
     times, magnitudes = np.hstack(generations)
