@@ -17,6 +17,7 @@ CLUSTERINGS = ("kmeans", "complete", "ward", "spectral", "dbscan")
 MOST_CLUSTERS = 10
 LEAST_MEMBERS = 5  # a smaller cluster could be neither learnt nor tested as a class
 NEIGHBOUR = 5
+LEAST_APART = 0.05  # the share of rows that DBSCAN should place outside its largest cluster
 
 
 class Clustering(NamedTuple):
@@ -120,15 +121,21 @@ def _cutter(
 
 
 def _by_density(distances: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
-    """DBSCAN with eps at the bend of the neighbour curve, or lower if that joins everything."""
+    """DBSCAN with eps at the bend of the neighbour curve, or lower if that joins nearly all."""
     from sklearn.cluster import DBSCAN
 
     curve = np.sort(np.partition(distances, NEIGHBOUR, axis=1)[:, NEIGHBOUR])
     bend = elbow(curve) or len(curve) - 1
+    best = (-1.0, 0.0, np.empty(0))
     for position in np.linspace(bend, bend // 2, 6).astype(int):
         eps = max(float(curve[position]), 1e-9)
         model = DBSCAN(eps, min_samples=NEIGHBOUR + 1, metric="precomputed")
         labels = _without_tiny(model.fit_predict(distances))
-        if labels.max() >= 1:
+        sizes = np.bincount(labels[labels >= 0], minlength=1)
+        apart = (sizes.sum() - sizes.max()) / len(labels)
+        if apart > best[0]:
+            best = (apart, eps, labels)
+        if apart >= LEAST_APART:
             break
+    _, eps, labels = best
     return labels, {"neighbour_distances": curve.tolist(), "eps": eps}

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
 
 MAX_INDICATORS = 64  # for one column; more would only memorise identifiers, at great cost
+INDICATOR_REACH = 0.3  # gives a nominal column about the variance of an even spread over [0, 1]
 
 
 def common_labels(cells: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndarray, np.ndarray]:
@@ -96,7 +97,10 @@ def encode(
 
 @dataclass(frozen=True)
 class UnitScale:
-    """Rows as points for clustering: the encoded inputs and the target, each on [0, 1]."""
+    """Rows as points for clustering: the encoded inputs and the target, each on [0, 1].
+
+    Indicators are shrunk, or the clusters would only repeat the labels.
+    """
 
     encoder: Encoder
     low: np.ndarray
@@ -106,6 +110,7 @@ class UnitScale:
     def learn(cls, rows: Rows) -> UnitScale:
         encoder, inputs = encode(rows)
         low, span = bounds(np.column_stack([inputs, rows.y]))
+        span[len(encoder.numeric) : -1] /= INDICATOR_REACH
         if rows.n_classes:
             span[-1] = 0.0  # class codes are not distances
         return cls(encoder, low, span)

@@ -38,7 +38,7 @@ class Preparation(Step):
 
     def _count(self, change: str, count: Any) -> None:
         if count:
-            vars(self).setdefault("changes_", {})[change] = int(count)
+            self.changes_: dict[str, int] = getattr(self, "changes_", {}) | {change: int(count)}
 
     def _transformed(self, rows: Rows, idle_note: str, change: str = "") -> Rows:
         """The training rows through `transform_rows`; `change` counts cells emptied or filled."""

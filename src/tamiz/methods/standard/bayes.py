@@ -31,7 +31,7 @@ class NaiveBayesClassifier(TableClassifier):
         self.mean_, self.deviation_ = mean[self.numeric_], deviation[self.numeric_]
         self._fit_normals(rows, weight)
         self.nominal_ = np.flatnonzero((rows.n_levels > 0) & (deviation > 0))
-        self.log_frequencies_ = [_log_frequencies(rows, j, weight) for j in self.nominal_]
+        self.log_frequencies_ = [_log_frequencies(rows, int(j), weight) for j in self.nominal_]
         return self
 
     def _scores(self, values: np.ndarray) -> np.ndarray:

@@ -105,7 +105,6 @@ class _Stacking(_Voting):
         stacked = Rows(outputs, np.zeros(outputs.shape[1], np.int64), rows.y, rows.n_classes)
         self.final_estimator_ = new_member(final, rows.n_classes, rng).fit_rows(stacked, weight)
         record_members(self, [*self.estimators_, self.final_estimator_])
-        record_members(self, self.estimators_)  # the size is that of the members alone
         return self
 
     def _held_out_outputs(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
@@ -13,6 +13,9 @@ from tamiz.methods.fitting import seed_from
 from tamiz.methods.names import make
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
 from tamiz.tables.estimator import TableEstimator, generator
+
+if TYPE_CHECKING:
+    from tamiz.tables.rows import Rows
 
 
 class _Foreign(EncodedEstimator):
@@ -55,7 +58,7 @@ class ForeignRegressor(_Foreign, EncodedRegressor):
     def _target_scale(self, y: np.ndarray, weight: np.ndarray | None) -> tuple[float, float]:
         return 0.0, 1.0
 
-    def _fit_encoded(self, rows: Any, y: np.ndarray, weight: np.ndarray | None) -> Any:
+    def _fit_encoded(self, rows: Rows, y: np.ndarray, weight: np.ndarray | None) -> Self:
         super()._fit_encoded(rows, y, weight)
         if self.is_constant_:
             self.target_mean_ = float(np.average(y, weights=weight))

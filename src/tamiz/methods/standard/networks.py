@@ -23,6 +23,7 @@ from tamiz.methods.standard.linear import (
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
 CLUSTERED_ROWS = 10_000
+WIDTHS = (0.4, 1.0, 3.0)
 
 
 class _Perceptron(EncodedEstimator):
@@ -107,30 +108,29 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
 
 class _RadialNetwork(EncodedEstimator):
     def __init__(
-        self, n_centres: int | None = None, width: float = 1.0, random_state: Any = 0
+        self, n_centres: int | None = None, width: float | None = None, random_state: Any = 0
     ) -> None:
         self.n_centres = n_centres
         self.width = width
         self.random_state = random_state
 
-    def _place_units(self, inputs: np.ndarray, weight: np.ndarray | None) -> np.ndarray:
-        """Find the centres and their width, and return the hidden layer of these rows."""
+    def _place_centres(self, inputs: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn.cluster import KMeans
 
         wanted = min(int(3 * len(inputs) ** 0.5), 200) if self.n_centres is None else self.n_centres
         check_count("n_centres", wanted)
-        check_range("width", self.width, 1e-3)
+        if self.width is not None:
+            check_range("width", self.width, 1e-3)
         used = sample_positions(len(inputs), CLUSTERED_ROWS, self.random_state)
         n_distinct = len({row.tobytes() for row in inputs[used]})
         means = KMeans(min(wanted, n_distinct), n_init=1, max_iter=30)
         means.set_params(random_state=seed_from(self.random_state))
         means.fit(inputs[used], sample_weight=None if weight is None else weight[used])
         self.centres_ = means.cluster_centers_
-        self.gamma_ = float(0.5 / (self.width**2 * inputs.var(axis=0).sum()))
-        return self._hidden(inputs)
+        self.spread_ = float(inputs.var(axis=0).sum())
 
-    def _hidden(self, inputs: np.ndarray) -> np.ndarray:
-        return gaussians(inputs, self.centres_, self.gamma_)
+    def _hidden(self, inputs: np.ndarray, width: float) -> np.ndarray:
+        return gaussians(inputs, self.centres_, 0.5 / (width**2 * self.spread_))
 
 
 class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
@@ -142,16 +142,23 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
     ----------
     n_centres : int, optional
         By default three times the square root of the number of rows, up to 200.
-    width : float, default=1.0
+    width : float, optional
         The units' standard deviation, in root mean square distances of a row from the mean row.
+        By default the best of 0.4, 1 and 3 by leave-one-out error, or 1 for classes.
     random_state : int, default=0
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        self._keep(ridge_by_leave_one_out(self._place_units(inputs, weight), y, weight))
+        self._place_centres(inputs, weight)
+        outputs = {
+            width: ridge_by_leave_one_out(self._hidden(inputs, width), y, weight)
+            for width in (WIDTHS if self.width is None else [self.width])
+        }
+        self.width_ = max(outputs, key=lambda width: outputs[width].best_score_)
+        self._keep(outputs[self.width_])
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
-        return super()._apply(self._hidden(inputs))
+        return super()._apply(self._hidden(inputs, self.width_))
 
 
 class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
@@ -160,9 +167,11 @@ class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn.linear_model import LogisticRegression
 
+        self._place_centres(inputs, weight)
+        self.width_ = self.width or 1.0
         # Wide units differ little from row to row, so their weights have to be large.
         output = LogisticRegression(C=30.0, max_iter=300)
-        self._keep(output.fit(self._place_units(inputs, weight), y, weight))
+        self._keep(output.fit(self._hidden(inputs, self.width_), y, weight))
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
-        return super()._apply(self._hidden(inputs))
+        return super()._apply(self._hidden(inputs, self.width_))

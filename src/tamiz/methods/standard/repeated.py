@@ -120,7 +120,8 @@ class AdaBoostR2Regressor(_Repeated):
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         check_choice("loss", self.loss, LOSSES)
-        shares, votes = _shares(len(rows), weight), []
+        shares = _shares(len(rows), weight)
+        votes: list[float] = []
         for member, rng in self._rounds():
             member.fit_rows(rows, _bootstrap(shares, rng))
             error = np.abs(member.predict_rows(rows.values) - rows.y) * (shares > 0)

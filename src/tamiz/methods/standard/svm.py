@@ -68,7 +68,7 @@ class _KernelMachine(EncodedEstimator):
             gamma=self.gamma_,
             degree=self.degree,
             coef0=self.coef0,
-            max_iter=self.max_iter or int(np.clip(30 * len(used), 10_000, 60_000)),
+            max_iter=self.max_iter or int(np.clip(60 * len(used), 20_000, 60_000)),
         )
         model.fit(inputs[used], y[used], None if weight is None else weight[used])
         self.n_iter_ = int(np.max(model.n_iter_))
@@ -92,7 +92,7 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
     coef0 : float, default=0.0
         Constant term of the polynomial and sigmoid kernels.
     max_iter : int, optional
-        By default 30 for each row, from 10,000 to 60,000.
+        By default 60 for each row, from 20,000 to 60,000.
     max_rows : int, default=20000
         Larger tables are sampled, since the work grows with the square of the rows.
     random_state : int, default=0
