@@ -77,8 +77,10 @@ def test_svr_predicts_as_libsvm_does(kernel, n_rows, rng):
 def test_a_hard_svm_stops_and_says_so(rng):
     X, y = rng.normal(size=(200, 10)), rng.normal(size=200)
     model = regressor("svm", kernel="linear", C=1000).fit(X, y)
-    assert model.notes_ == [NOT_CONVERGED]
-    assert model.n_iter_ == 20_000
+    assert NOT_CONVERGED in model.notes_
+    assert model.n_iter_ <= 20_000
+    assert model.C_ < 1000
+    assert np.abs(model.predict(X) - y).mean() < np.abs(y - np.median(y)).mean()
 
 
 def test_a_sampled_svm_keeps_every_class(rng):

@@ -80,7 +80,7 @@ class Preparation(Step):
                     f"{type(self).__name__} requires y to be passed, but the target y is None."
                 )
             return self._decode(self._prepare_values(values, np.zeros(len(values)), 0).values), None
-        target = pd.Series(y if isinstance(y, pd.Series) else np.ravel(y)).infer_objects()
+        target = pd.Series(y if isinstance(y, pd.Series) else np.asarray(y).ravel()).infer_objects()
         check_consistent_length(values, target)
         if target.isna().any():
             raise InputError("The target y contains NaN. Leave out the rows that have no target.")

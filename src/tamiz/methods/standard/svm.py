@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from sklearn.base import is_classifier
 
 from tamiz.methods.fitting import add_note, check_choice, check_count, sample_positions
 from tamiz.methods.standard.base import (
@@ -16,6 +17,14 @@ from tamiz.methods.standard.base import (
 from tamiz.methods.standard.kernels import blocks, sum_of_gaussians
 
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
+
+
+def _worse_than_constant(model: Any, inputs: np.ndarray, y: np.ndarray) -> bool:
+    checked = sample_positions(len(y), 1000, 0)
+    predicted, y = model.predict(inputs[checked]), y[checked]
+    if is_classifier(model):
+        return bool((predicted == y).sum() < np.bincount(y).max())
+    return bool(np.abs(predicted - y).sum() > np.abs(y - np.median(y)).sum())
 
 
 class _KernelMachine(EncodedEstimator):
@@ -70,7 +79,13 @@ class _KernelMachine(EncodedEstimator):
             coef0=self.coef0,
             max_iter=self.max_iter or int(np.clip(60 * len(used), 20_000, 60_000)),
         )
-        model.fit(inputs[used], y[used], None if weight is None else weight[used])
+        inputs, y, weight = inputs[used], y[used], None if weight is None else weight[used]
+        model.fit(inputs, y, weight)
+        # Stopped early with a high cost, the solver can be far from any solution.
+        while model.fit_status_ and model.C > 1 and _worse_than_constant(model, inputs, y):
+            add_note(self, "The solver could not cope with so high a C, so a lower one was used.")
+            model.set_params(C=model.C / 10).fit(inputs, y, weight)
+        self.C_ = float(model.C)
         self.n_iter_ = int(np.max(model.n_iter_))
         return model
 
@@ -97,6 +112,12 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
         Larger tables are sampled, since the work grows with the square of the rows.
     random_state : int, default=0
         Draws that sample.
+
+    Attributes
+    ----------
+    C_ : float
+        The cost used. It is cut by tens while the solver stops at `max_iter` with a model that
+        fits the training rows worse than a constant does.
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
