@@ -76,9 +76,8 @@ def _table(
     return frame.drop(columns=[named[name] for name in ignore])
 
 
-def _plain(value: object) -> str:
-    """A value as text in which control characters are shown and not obeyed."""
-    text = "" if value is None else f"{value:.6g}" if isinstance(value, float) else str(value)
+def _plain(text: str) -> str:
+    """Text in which control characters and line breaks are shown and not obeyed."""
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
@@ -91,7 +90,7 @@ def _values(column: dict[str, Any]) -> str:
         return ""
     if column["kind"] == "date":
         return " to ".join(column[end][:19].replace("T", " ") for end in ("min", "max"))
-    low, high, mean, median = (_plain(column[key]) for key in ("min", "max", "mean", "median"))
+    low, high, mean, median = (f"{column[key]:.6g}" for key in ("min", "max", "mean", "median"))
     return f"{low} to {high}, mean {mean}, median {median}"
 
 

@@ -62,7 +62,7 @@ def _words(name: str) -> list[str]:
 
 def _key(name: str) -> str:
     """A name without its units, time zone, punctuation and remarks in brackets."""
-    words = _words(re.sub(r"[(\[].*", "", name))
+    words = _words(re.sub("[(\\[\uff08].*", "", name))
     plain = [word for word in words if word not in _QUALIFIERS]
     if plain[1:] and plain[0] in ("magnitude", "magnitud", "mag") and plain[1] in ("mw", "ml"):
         return plain[0]

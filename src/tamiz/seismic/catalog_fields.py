@@ -11,7 +11,7 @@ from tamiz.errors import InputError
 from tamiz.seismic import catalog_columns as names
 from tamiz.tables.cells import Cells, first_of, is_text
 from tamiz.tables.marks import missing_values
-from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_minus
+from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
 from tamiz.tables.options import Options
 from tamiz.tables.schema import label_text
 
@@ -33,6 +33,7 @@ _RANGES = {
     "minute": (0, 60),
     "second": (0, 61),
 }
+_SMALL = ("latitude", "longitude", "magnitude", "second")
 _NO_VALUE = {
     "magnitude": [-9999, -999, -99.9, -99, -9.99, -9.9, -9, 99, 99.9, 999],
     "depth": [-9999, -999],
@@ -58,7 +59,7 @@ class Fields:
         return f"{name} {self.cells.units.get(name, '')}"
 
     def texts(self, role: str, n_rows: int | None = None) -> pd.Series:
-        """A column, or its first rows, as text, empty where a cell or the whole column is missing."""
+        """A column, or its first rows, as text that is empty where missing."""
         if role not in self.roles:
             return pd.Series("", index=self.cells.frame.index, dtype="str")
         column = self.column(role).iloc[:n_rows]
@@ -73,7 +74,7 @@ class Fields:
             if pd.api.types.is_any_real_numeric_dtype(self.column(role)):
                 return self.column(role).astype(float)
             texts = self.texts(role)
-        written = with_plain_minus(texts[texts != ""])
+        written = with_plain_signs(texts[texts != ""])
         bare = written
         if not written.str.fullmatch(NUMBER).all():
             bare = written.str.replace(f" *{_UNITS.get(role, '')}$", "", regex=True)
@@ -84,7 +85,7 @@ class Fields:
                     "if it marks a missing value."
                 )
             self.repairs.add("units removed from cells", (bare != written).sum())
-        values = self.numbers.read(bare)
+        values = self.numbers.read(bare, small=role in _SMALL)
         if bare is not written and role in ("latitude", "longitude"):
             values = values.mask(written.str.contains("[SWO]$"), -values.abs())
         return values.reindex(texts.index)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,6 +14,7 @@ from tamiz.tables.cells import (
     Cells,
     Repairs,
     Row,
+    Selector,
     find_column,
     first_of,
     gather,
@@ -50,7 +51,7 @@ def is_arff(text: bytes) -> bool:
     return first.startswith(("@relation", "@attribute"))
 
 
-def read_arff(text: bytes, unchecked: list[str]) -> Cells:
+def read_arff(text: bytes, select: Selector | None, unchecked: Sequence[str]) -> Cells:
     """The typed table in an ARFF or KEEL file. Columns in `unchecked` stay text if faulty."""
     stripped = ((number, line.strip()) for number, line in enumerate(lines_of(text), start=1))
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
@@ -58,7 +59,9 @@ def read_arff(text: bytes, unchecked: list[str]) -> Cells:
     names = list(attributes)
     repairs = Repairs()
     repairs.add("columns in neither @inputs nor @outputs left out", len(names) - len(order))
-    texts = gather(_rows(lines, len(names)), names, [names.index(name) for name in order])
+    order = list(dict.fromkeys(select(order))) if select else order
+    position = {name: j for j, name in enumerate(names)}
+    texts = gather(_rows(lines, len(names)), names, [position[name] for name in order])
     spared = {match for name in unchecked for match in matching_columns(order, name)}
     columns = {}
     for name in order:

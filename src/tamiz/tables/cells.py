@@ -5,7 +5,7 @@ from __future__ import annotations
 import difflib
 import unicodedata
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -18,6 +18,8 @@ from tamiz.tables.files import check_shape
 
 # A row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
+# Given the column names, says which of them are needed.
+Selector = Callable[[list[str]], list[str]]
 
 _CELLS_PER_BATCH = 50_000
 

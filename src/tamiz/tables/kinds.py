@@ -12,7 +12,7 @@ from tamiz.errors import InputError
 from tamiz.tables.cells import Cells, first_of, fold, unaccented
 from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, read_dates
 from tamiz.tables.marks import missing_labels, missing_values
-from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_minus
+from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
 from tamiz.tables.options import Options
 
 _UNIT = "(?: +[A-Za-zµ][A-Za-zµ/²³]{0,7}| *(?:[%€$£]|[°º][CF]?))$|^[€$£] *"
@@ -43,9 +43,9 @@ class ColumnReader:
         return values.reindex(texts.index)
 
     def _as_numbers(self, texts: pd.Series) -> pd.Series | None:
-        texts = with_plain_minus(texts)
+        texts = with_plain_signs(texts)
         fits = texts.str.fullmatch(NUMBER)
-        if not fits.any():
+        if fits.mean() < 0.5:
             texts = self._without_shared_unit(texts)
             fits = texts.str.fullmatch(NUMBER)
         if not self._all_fit(texts, fits, "number"):
@@ -61,10 +61,14 @@ class ColumnReader:
     def _without_shared_unit(self, texts: pd.Series) -> pd.Series:
         bare = texts.str.replace(_UNIT, "", regex=True)
         fits = bare.str.fullmatch(NUMBER)
-        units = texts[fits].str.replace(f"{NUMBER}| ", "", regex=True)
-        if fits.mean() < 0.9 or units.nunique() != 1:
+        units = texts[fits & (bare != texts)].str.replace(f"{NUMBER}| ", "", regex=True)
+        if fits.mean() < 0.9 or units.empty:
             return texts
-        self.repairs.add(f"units {units.iloc[0]!r} removed from cells", fits.sum())
+        if units.nunique() > 1:
+            place = first_of(units, units != units.iloc[0])
+            self.repairs.add(f"cells in mixed units make a column nominal ({place})", len(units))
+            return texts
+        self.repairs.add(f"units {units.iloc[0]!r} removed from cells", len(units))
         return bare.where(fits, texts)
 
     def _as_dates(self, texts: pd.Series) -> pd.Series | None:
@@ -84,7 +88,8 @@ class ColumnReader:
             return False
         # Sizes such as 2, 3, 4, "5 or more" are labels: their words recur or are varied.
         recur = len(odd) >= 3 * n_odd and n_values <= _FEW_LABELS
-        if len(odd) >= 0.05 * len(texts) and (recur or n_odd >= 5):
+        measured = n_values > 0.25 * fits.sum() and texts[fits].str.contains("[.,]").mean() > 0.5
+        if len(odd) >= 0.05 * len(texts) and (recur or n_odd >= 5) and not measured:
             place = first_of(texts, ~fits)
             self.repairs.add(f"words among {kind}s make a column nominal ({place})", len(odd))
             return False

@@ -4,25 +4,22 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from statistics import median_low
 
 from tamiz.errors import InputError
-from tamiz.tables.cells import Cells, Repairs, Row, distinct_names, fold, gather
+from tamiz.tables.cells import Cells, Repairs, Row, Selector, distinct_names, fold, gather
 from tamiz.tables.dates import CLOCK, DATE
 from tamiz.tables.files import check_shape
 from tamiz.tables.marks import AMONG_VALUES, DASHES
 from tamiz.tables.numbers import NUMBER
 
-# Given the column names, says which of them are needed.
-Selector = Callable[[list[str]], list[str]]
-
 NO_HEADER = "headers not found, so columns are numbered (see --header-row)"
 
 _HEAD_ROWS = 300
 _FOOT_ROWS = 30
-_VALUE = re.compile(f"[−–]?{NUMBER}|{DATE}|{CLOCK}")
+_VALUE = re.compile(rf"[−–]?{NUMBER}-?|\([0-9.,]+\)|{DATE}|{CLOCK}")
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d<>]*(?:[^\W\d][-^]?\d[^\d<>]*)*")
 _TOTAL = re.compile(r"(grand |sub)?(total(s|es| general)?|suma?|mean|media|average|promedio):?")
 _NOTE = re.compile(r"[#*]|(source|fuente|not[ea]s?)\b.*:|`{3}")
@@ -163,7 +160,7 @@ class _Top:
         if not later or not self.value_columns:
             return False
         if all(cell in DASHES or cell[0] in "([" for cell in _filled(cells)):
-            return not any(_is_value(cell.strip("()[]")) for cell in cells)
+            return not any(map(_is_value, cells))
         own = [cell for j, cell in enumerate(cells) if j in self.value_columns]
         if strictly or not all(_UNIT.fullmatch(cell) for cell in own):
             return False
@@ -249,10 +246,11 @@ def _is_footer(row: Row, earlier: list[Row]) -> bool:
 
 def _regular(rows: Iterator[Row], header: list[str], width: int, repairs: Repairs) -> Iterator[Row]:
     """Rows of exactly `width` cells, leaving out comments and copies of the header."""
-    opening = header[0] if header else None
+    heading = [cell.lower() for cell in header]
+    opening = heading[0] if heading else None
     for row in rows:
         number, cells = row
-        if cells[0].strip() == opening and [cell.strip() for cell in cells] == header:
+        if cells[0].strip().lower() == opening and [c.strip().lower() for c in cells] == heading:
             repairs.add("repeated header rows skipped")
         elif len(cells) == width:
             yield row

@@ -30,8 +30,16 @@ _WITH_COMMA = _written_with(",", ".")
 NUMBER = f"(?:{_LIMIT})?(?:{_WITH_POINT}|{_WITH_COMMA})"
 
 
-def with_plain_minus(texts: pd.Series) -> pd.Series:
-    return texts.str.replace("^[−–]", "-", regex=True)
+def with_plain_signs(texts: pd.Series) -> pd.Series:
+    """Numbers with ASCII digits and a leading hyphen, also for (12.5) and 12.5-."""
+    if not texts.str.contains("^[−–(]|-$|[\uff10-\uff19]").any():
+        return texts
+    texts = texts.str.normalize("NFKC") if texts.str.contains("[\uff10-\uff19]").any() else texts
+    # Whole numbers that are all in brackets are more likely labels.
+    digits = "[0-9][0-9.,]*" if texts.str.fullmatch(NUMBER).any() else "[0-9.,]+[.,][0-9]+"
+    for negative in (rf"^\(({digits})\)$", f"^({digits})-$", "^[−–](.*)"):
+        texts = texts.str.replace(negative, r"-\1", regex=True)
+    return texts
 
 
 def to_floats(texts: pd.Series) -> pd.Series:
@@ -53,8 +61,10 @@ class NumberReader:
         self.cells = cells
         self.options = options
 
-    def read(self, texts: pd.Series) -> pd.Series:
-        """Floats for cells that all match NUMBER."""
+    def read(self, texts: pd.Series, small: bool = False) -> pd.Series:
+        """Floats for cells that all match NUMBER. `small` says that none reaches a thousand."""
+        if small:
+            texts = texts.mask(texts.str.fullmatch(_EITHER_WAY), texts + "0")
         limited = texts.str.match(_LIMIT)
         if limited.any():
             return self._read_limits(texts, limited)
@@ -103,7 +113,7 @@ class NumberReader:
         marks: set[str] = set()
         for _, column in self.cells.frame.items():
             if is_text(column):
-                texts = with_plain_minus(column[column != ""])
+                texts = with_plain_signs(column[column != ""])
                 if texts.str.fullmatch(NUMBER).mean() > 0.5:
                     marks |= _marks_shown(texts)
         return marks

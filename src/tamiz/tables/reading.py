@@ -38,7 +38,7 @@ def read_table(
     ----------
     path : str or Path
     sheet : str or int, optional
-        A workbook's sheet, by name or by number from 1. By default the first with content.
+        A workbook's sheet, by name or by number from 1. By default the first table.
     header_row : int, optional
         The row with the column names, from 1, or 0 if there is none. By default it is found.
     decimal : {".", ","}, optional

@@ -13,10 +13,10 @@ import pyarrow as pa
 
 from tamiz.errors import InputError
 from tamiz.tables.arff import is_arff, read_arff
-from tamiz.tables.cells import Cells, Repairs, distinct_names, trim
+from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
 from tamiz.tables.files import check_shape, check_size, read_bytes, to_utf8
-from tamiz.tables.layout import Selector, find_table
+from tamiz.tables.layout import find_table
 from tamiz.tables.options import Options
 from tamiz.tables.schema import label_text
 from tamiz.tables.workbooks import SIGNATURES, workbook_rows
@@ -43,7 +43,7 @@ def file_cells(
         cells.repairs.update(repairs)
         return cells
     if is_arff(content):
-        return read_arff(content, list(ignore))
+        return read_arff(content, select, ignore)
     if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
         raise InputError("it is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
     delimiter = find_delimiter(content)

@@ -17,13 +17,13 @@ SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
 def workbook_rows(content: bytes, sheet: str | int | None, repairs: Repairs) -> Iterator[Row]:
-    """The rows of a sheet, given by name or by number from 1; else of the first with content."""
+    """The rows of a sheet, given by name or by number from 1; else of the first table."""
     try:
         if content.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
                 check_size(sum(member.file_size for member in archive.infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        chosen = _first_filled(book, repairs) if sheet is None else _named(book, str(sheet))
+        chosen = _first_table(book, repairs) if sheet is None else _named(book, str(sheet))
         check_shape(chosen.total_height, chosen.total_width)
         rows = chosen.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
@@ -34,14 +34,24 @@ def workbook_rows(content: bytes, sheet: str | int | None, repairs: Repairs) -> 
     return ((number, list(map(_text, row))) for number, row in enumerate(rows, start=1))
 
 
-def _first_filled(book: CalamineWorkbook, repairs: Repairs) -> CalamineSheet:
+def _first_table(book: CalamineWorkbook, repairs: Repairs) -> CalamineSheet:
+    """The first visible sheet with rows of numbers, or else the largest."""
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-    for name in names:
-        sheet = book.get_sheet_by_name(name)
-        if sheet.height:
-            repairs.add(f"sheets besides {name!r} not read (see --sheet)", len(names) - 1)
-            return sheet
-    raise InputError("every sheet is empty. Check that it was saved in full.")
+    if not names:
+        raise InputError(f"every sheet is hidden. Give --sheet one of {listed(book.sheet_names)}.")
+    with_numbers = filter(_has_numbers, map(book.get_sheet_by_name, names))
+    sheet = next(with_numbers, None) or max(
+        map(book.get_sheet_by_name, names), key=lambda sheet: sheet.height * sheet.width
+    )
+    repairs.add(f"sheets besides {sheet.name!r} not read (see --sheet)", len(names) - 1)
+    return sheet
+
+
+def _has_numbers(sheet: CalamineSheet) -> bool:
+    """Whether several of the top rows hold a number, unlike those of a cover sheet."""
+    check_shape(sheet.total_height, sheet.total_width)
+    rows = sheet.to_python(nrows=100)
+    return sum(any(isinstance(cell, int | float) for cell in row) for row in rows) >= 3
 
 
 def _named(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
