@@ -73,7 +73,7 @@ def headline(entry: dict[str, Any]) -> str:
         return f"The best model found beats {baseline} on the test rows."
     if entry["interval"] and entry["interval"][1] < 0:
         return f"The best model found does worse than {baseline} on the test rows."
-    return f"No model clearly beats {baseline}: it does as well as the best one found."
+    return f"As far as the test rows can tell, {baseline} does as well as the best model found."
 
 
 def evidence(entry: dict[str, Any]) -> str:

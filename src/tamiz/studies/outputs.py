@@ -75,8 +75,8 @@ def write_predictions(analysis: Analysis, folder: RunFolder, file: str) -> None:
         "part": np.where(stored.is_test, "test", "validation"),
         "observed": readable(stored.truth.y),
     }
-    if analysis.dataset.times is not None:
-        place["time"] = analysis.dataset.times[stored.row]
+    if analysis.dataset.issued is not None:
+        place["time"] = analysis.dataset.issued[stored.row]
     contenders = [analysis.contender(name) for name in analysis.names]
     write(file, {c.name: readable(c.prediction) for c in contenders})
     if analysis.dataset.n_classes == 2:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from tamiz.errors import InputError
 from tamiz.evaluation.splits import time_blocks, time_folds
@@ -21,8 +22,6 @@ from tamiz.sweep.dataset import Dataset
 from tamiz.tables.schema import Schema, from_days, to_days
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from tamiz.evaluation.splits import Fold
     from tamiz.seismic.etas import Etas
     from tamiz.seismic.probability import Forecaster
@@ -147,6 +146,9 @@ class ZoneStudy:
             origin=np.arange(len(y)),
             blocks=time_blocks(self.times, self.times >= cut, BLOCK_HORIZONS * settings.horizon),
             times=self.times,
+            issued=pd.DatetimeIndex(self.events["time"])[
+                np.searchsorted(to_days(self.events["time"]), self.times)
+            ],
             events=targets,
             goal=settings.goal(2),
             cells=plans.classification_cells(settings, 2),

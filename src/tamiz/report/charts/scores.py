@@ -32,7 +32,10 @@ def heat_map(grid: dict[str, Any], lower_is_better: bool) -> Figure:
     """Preparations by methods, both sorted best first, with each one's mean at the edge."""
     sign = 1 if lower_is_better else -1
     row_means, column_means = numbers(grid["row_means"]), numbers(grid["column_means"])
-    rows, columns = np.argsort(sign * row_means), np.argsort(sign * column_means)
+    # Means over fewer pairings are not comparable, so those lines go last.
+    blank = np.isnan(numbers(grid["scores"]))
+    rows = np.lexsort([sign * row_means, blank.sum(axis=1)])
+    columns = np.lexsort([sign * column_means, blank.sum(axis=0)])
     scores = np.block(
         [
             [numbers(grid["scores"])[np.ix_(rows, columns)], row_means[rows, None]],
@@ -64,8 +67,8 @@ def heat_map(grid: dict[str, Any], lower_is_better: bool) -> Figure:
                 color=colour,
                 in_layout=False,
             )
-    ax.axhline(len(rows), color="white", linewidth=3)
-    ax.axvline(len(columns), color="white", linewidth=3)
+    ax.axhline(len(rows), color="white", linewidth=4)
+    ax.axvline(len(columns), color="white", linewidth=4)
     labels = [*(grid["columns"][j] for j in columns), "mean"]
     ax.set_xticks(
         np.arange(len(labels)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor"

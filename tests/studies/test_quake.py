@@ -1,0 +1,95 @@
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import tamiz
+from tamiz.seismic.etas import Etas
+from tamiz.seismic.simulation import simulate_catalog
+
+pytestmark = pytest.mark.usefixtures("without_reports")
+FEW = {"prepare": "none,rus", "method": "c45-cs,under-bagging", "jobs": 1}
+CLUSTERED = Etas(mu=0.12, k=0.012, alpha=0.8, c=0.01, p=1.15, b=1.0, floor=3.95, max_magnitude=8.0)
+
+
+def test_test_period_events_change_no_choice():
+    catalog = tamiz.read_catalog("example:japan")
+    later = catalog["time"] > "2004-01-01"
+    changed = catalog.copy()
+    changed.loc[later, "magnitude"] = catalog.loc[later, "magnitude"].to_numpy()[::-1]
+    runs = [tamiz.quake(c, magnitude=6, split="2004-01-01", **FEW) for c in (catalog, changed)]
+    for role in ("searched", "baseline", "recommended", "probability"):
+        assert runs[0].entry()[role]["name"] == runs[1].entry()[role]["name"]
+    assert runs[0].entry()["difference"] != runs[1].entry()["difference"]
+    pd.testing.assert_frame_equal(*(r.predictions().query("part == 'validation'") for r in runs))
+    assert runs[0].forecast(catalog, at="2012-01-01") == runs[1].forecast(catalog, at="2012-01-01")
+
+
+def test_poisson_catalogs_seldom_beat_the_baseline():
+    verdicts = [
+        tamiz.quake(
+            simulate_catalog(replace(CLUSTERED, k=0), 6000, seed=seed), magnitude=4.6, **FEW
+        ).entry()["verdict"]
+        for seed in range(20)
+    ]
+    assert verdicts.count("beats_baseline") <= 1
+    assert verdicts.count("no_better") >= 15
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_no_gain_is_claimed_over_etas_on_its_own_catalogs(seed):
+    entry = tamiz.quake(simulate_catalog(CLUSTERED, 8000, seed=seed), magnitude=5, **FEW).entry()
+    assert entry["probability"]["verdict"] != "beats_baseline"
+    assert entry["verdict"] != "beats_baseline"
+
+
+def test_the_original_indicators_can_be_used_alone():
+    run = tamiz.quake("example:chile", indicators="original", **FEW)
+    assert len(run.models().schema.names) == 16
+
+
+def test_a_forecast_repeats_the_tested_alarms_and_sees_no_later_event():
+    run, catalog = tamiz.quake("example:japan", **FEW), tamiz.read_catalog("example:japan")
+    tested = run.predictions().query("part == 'test'").iloc[::60]
+    for at, alarm in zip(tested["time"], tested[run.entry()["recommended"]["name"]], strict=True):
+        (forecast,) = run.forecast(catalog, at=at)
+        assert forecast["alarm"] == (alarm == "yes")
+        assert [forecast] == run.forecast(catalog[catalog["time"] <= at], at=at)
+    assert "The catalog ends on" in run.forecast(catalog, at="2026-01-01")[0]["notes"][0]
+    assert "not a true forecast" in run.forecast(catalog, at="2000-01-01")[0]["notes"][0]
+
+
+def test_one_unusable_zone_does_not_stop_the_others():
+    run = tamiz.quake("example:japan", zone=["36,141,500", "Talca"], magnitude=[6, 6.3], **FEW)
+    assert [e["name"] for e in run.summary["datasets"]] == ["36,141,500 M6", "36,141,500 M6.3"]
+    assert [item["name"] for item in run.summary["unusable"]] == ["Talca M6", "Talca M6.3"]
+    assert len(run.summary["global_ensemble"]["datasets"]) == 2
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"zone": "Mojave"}, "No event lies in this zone.*Check --zone"),
+        ({"zone": "36,140,60"}, "Too few events.*Widen the zone"),
+        ({"magnitude": 5.1}, "not above Mc 5.2.*Raise --magnitude"),
+        ({"magnitude": 8.8}, "No target earthquake.*before the test cut.*Lower --magnitude"),
+        ({"magnitude": 7.2, "split": "2016-01-01"}, "after the test cut.*Try --split"),
+        ({"split": "2030-01-01"}, "outside the span"),
+        ({"horizon": 0}, "--horizon"),
+        ({"min_ppv": 80}, "--min-ppv"),
+    ],
+)
+def test_unusable_input_gives_cause_and_remedy(options, message, tmp_path):
+    with pytest.raises(tamiz.InputError, match=message):
+        tamiz.quake("example:japan", out=tmp_path / "run", **FEW | options)
+    assert not (tmp_path / "run").exists()
+
+
+def test_tokyo_an_hour_after_the_great_earthquake(shared):
+    catalog = tamiz.read_catalog(shared / "data/catalogs/japan_usgs_2000-2026.csv")
+    run = tamiz.quake(catalog[catalog["time"] < "2011-03-01"], zone="Tokyo", **FEW)
+    quiet, after = (run.forecast(catalog, at=at)[0] for at in ("2011-02-01", "2011-03-11T06:46"))
+    assert 5 * quiet["probability"] < after["probability"] < 1
+    assert after["alarm"]
+    assert np.isclose(after["ratio"] / quiet["ratio"], after["probability"] / quiet["probability"])
