@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 # No probability is nearer than this to 0 or 1, so one row costs at most 10 bits.
 PROBABILITY_FLOOR = 1e-3
 
-FEWEST_EVENTS = 10
+_FEWEST_EVENTS = 10
 _MAGNITUDE_HEADROOM = 0.5
 _TAPERS = (100.0, 1000.0, 10_000.0)
 _TIME_STEPS = 80
@@ -124,9 +124,9 @@ def chance(hazard: np.ndarray) -> np.ndarray:
 def fit_etas(history: History, until: float) -> Etas:
     """Fit by maximum likelihood to the times and magnitudes of the events up to day `until`."""
     n = int(history.count(until))
-    if n < FEWEST_EVENTS or until <= history.days[0]:
+    if n < _FEWEST_EVENTS or until <= history.days[0]:
         raise InputError(
-            f"ETAS needs at least {FEWEST_EVENTS} events spread over time before the cut, and the "
+            f"ETAS needs at least {_FEWEST_EVENTS} events spread over time before the cut, and the "
             f"zone has {n}. Widen the zone, lower --mc or move --split later."
         )
     excess = np.maximum(history.magnitudes[:n] - history.floor, 0)

@@ -54,7 +54,7 @@ class History:
             depths=depths[inside],
             outside_days=days[~inside],
             outside_magnitudes=magnitudes[~inside],
-            outside_km=beyond,
+            outside_km=np.nan_to_num(beyond, nan=np.inf),
             mc=float(mc),
             delta_m=float(delta_m),
         )

@@ -37,9 +37,11 @@ class Decay(NamedTuple):
         The events' `days` must be in order; `times` need not be.
         """
         # Copies give the kernel one signature, whatever was passed.
-        arrays = [np.array(part, dtype=float) for part in (days, weights, times, *self)]
-        sums = np.zeros(len(times))
-        _accumulate(*arrays, np.argsort(times, kind="stable"), np.zeros(len(self.rates)), sums)
+        days, weights, times, amplitudes, rates = (
+            np.array(part, dtype=float) for part in (days, weights, times, *self)
+        )
+        order, state, sums = np.argsort(times), np.zeros(len(rates)), np.zeros(len(times))
+        _accumulate(days, weights, times, amplitudes, rates, order, state, sums)
         return sums
 
 

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tamiz.seismic.history import History
 
 # The usual effect of each signal on the log of ETAS's hazard. A zone's own fit starts here.
-# These are rounded from a fit that pools 24 circles in Japan, Chile and California up to 2017.
+# They are round figures from pooled fits to 24 circles in Japan, Chile and California to 2017.
 RATE_EFFECTS = {
     "surplus_of_days": 0.25,
     "surplus_of_events": 0.45,
