@@ -10,7 +10,7 @@ import numpy as np
 
 from tamiz.seismic.correction import Correction, Examples
 from tamiz.seismic.etas import PROBABILITY_FLOOR, Etas, chance, fit_etas
-from tamiz.seismic.indicators import FIRST_ROW, indicators
+from tamiz.seismic.indicators import CHARACTERISTIC_BAND, FIRST_ROW, indicators
 from tamiz.seismic.labels import clock_times, event_times, labels
 from tamiz.seismic.signals import USUAL_EFFECTS, Signals
 
@@ -54,6 +54,7 @@ class Forecaster:
     etas: Etas
     target: float
     horizon: float
+    characteristic_band: tuple[float, float]
     correction: Correction | None
     trials: dict[str, float]
 
@@ -73,7 +74,7 @@ class Forecaster:
         hazard = self.etas.hazard(history, times, self.target, self.horizon)
         if self.correction is not None:
             ready = history.count(times) >= FIRST_ROW
-            task = _Task(history, self.target, self.horizon)
+            task = _Task(history, self.target, self.horizon, self.characteristic_band)
             inputs = task.inputs(self.name, self.etas, times[ready])
             hazard[ready] = self.correction.apply(hazard[ready], inputs)
         return chance(hazard)
@@ -87,6 +88,7 @@ def fit_forecaster(
     until: float,
     *,
     extra: bool = True,
+    characteristic_band: tuple[float, float] = CHARACTERISTIC_BAND,
 ) -> Forecaster:
     """Fit ETAS and, if one gains clearly on validation rows, a correction to it.
 
@@ -96,8 +98,9 @@ def fit_forecaster(
         what precedes it. Without any, the result is ETAS.
     until : the day after which nothing is used.
     extra : whether the sequence signals may be used, or only the 16 indicators.
+    characteristic_band : as in `indicators`.
     """
-    task = _Task(history, target, horizon)
+    task = _Task(history, target, horizon, characteristic_band)
     etas = fit_etas(history, until)
     names = [WITH_INDICATORS, WITH_SIGNALS] if extra else [WITH_INDICATORS]
     times, gains = task.validate(names, windows, until)
@@ -109,10 +112,9 @@ def fit_forecaster(
         return math.log(2) * gains[name][_without_overlap(times, horizon)].sum()
 
     clear = [name for name in trials if trials[name] > 0 and evidence(name) > _CLEAR_EVIDENCE]
-    if not clear:
-        return Forecaster(ETAS_ALONE, etas, target, horizon, None, trials)
-    best = max(clear, key=trials.__getitem__)
-    return Forecaster(best, etas, target, horizon, task.learn(best, etas, until), trials)
+    best = max(clear, key=trials.__getitem__, default=ETAS_ALONE)
+    correction = task.learn(best, etas, until) if clear else None
+    return Forecaster(best, etas, target, horizon, characteristic_band, correction, trials)
 
 
 def _without_overlap(times: np.ndarray, horizon: float) -> list[int]:
@@ -132,11 +134,18 @@ class _Task:
     history: History
     target: float
     horizon: float
+    characteristic_band: tuple[float, float]
 
     def inputs(self, name: str, etas: Etas, times: np.ndarray) -> dict[str, np.ndarray]:
         if name == WITH_SIGNALS:
             return Signals(self.history, etas, self.target, self.horizon).at(times)
-        table = indicators(self.history, times, self.target, extra=False)
+        table = indicators(
+            self.history,
+            times,
+            self.target,
+            extra=False,
+            characteristic_band=self.characteristic_band,
+        )
         return {column: table[column].to_numpy() for column in table}
 
     def learn(self, name: str, etas: Etas, cut: float) -> Correction:

@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit
 
 from tamiz.seismic.omori import Decay, fading
+from tamiz.seismic.zones import EARTH_RADIUS_KM
 
 if TYPE_CHECKING:
     from tamiz.seismic.etas import Etas
@@ -30,7 +31,6 @@ SIZE_EFFECTS = {"target_share": 0.35, "recent_magnitudes": 0.4}
 USUAL_EFFECTS = RATE_EFFECTS | SIZE_EFFECTS
 
 _NEIGHBOURS = 100
-_EARTH_RADIUS_KM = 6371.0
 # Added to both sides of a ratio of counts, so that one or two events move it little.
 _PRIOR_COUNT = 3.0
 _PRIOR_MAGNITUDES = 30.0
@@ -159,7 +159,7 @@ def _isolation(history: History) -> np.ndarray:
     )
     nearest = np.full(len(points), np.inf)
     rarity = 10 ** (history.floor - history.magnitudes)
-    _find_nearest(np.array(history.days), _EARTH_RADIUS_KM * points, rarity, nearest)
+    _find_nearest(np.array(history.days), EARTH_RADIUS_KM * points, rarity, nearest)
     return np.clip(np.log10(nearest), -1, 3)
 
 
