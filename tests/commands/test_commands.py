@@ -62,7 +62,7 @@ def test_unusable_input_exits_2_with_one_message(command):
 
 
 def test_users_text_stays_text(command, make_table):
-    label, column, target = "=cmd|'/c calc'!A1", "<script>alert(1)</script>", "$a^$ [red]\x1b[2J"
+    label, column, target = "=cmd|'/c calc'!A1", "a<script>alert(1)</script>", "$a^$ [red]\x1b[2J"
     table = make_table().assign(y=lambda t: t["y"].replace("fault", label))
     table.rename(columns={"a": column, "amount": target}).to_csv("=x <b>.csv", index=False)
     status, output, errors = command(

@@ -75,7 +75,7 @@ def test_the_luck_of_462_useless_models_is_corrected():
     trials = [experts(462, 200, seed, hit=0.4, false=0.4) for seed in range(10)]
     gains = [gain_over_silence(*trial) for trial in trials]
     assert np.mean([search_of(*trial).best()[1] for trial in trials]) > 0.7
-    assert abs(np.mean([gain.mean for gain in gains])) < 0.03
+    assert abs(np.mean([gain.median for gain in gains])) < 0.03
     assert all(gain.lower < 0 for gain in gains)
 
 

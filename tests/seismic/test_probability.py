@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import numpy as np
@@ -10,6 +11,7 @@ from tamiz.seismic.history import History
 from tamiz.seismic.labels import event_times, labels
 from tamiz.seismic.probability import WITH_INDICATORS, WITH_SIGNALS, fit_forecaster
 from tamiz.seismic.simulation import simulate_catalog
+from tamiz.seismic.usual_effects import EFFECTS_FILE, usual_effects
 from tamiz.seismic.zones import Zone, parse_zone
 from tamiz.tables.schema import to_days
 
@@ -126,6 +128,13 @@ def test_the_regression_recovers_a_known_effect():
     for fitted in (examples.learn(inputs), examples.adjust(inputs, {"x": -0.1})):
         assert fitted.effects["x"] == pytest.approx(0.25, abs=0.01)
         assert fitted.intercept == pytest.approx(-0.5, abs=0.04)
+
+
+def test_the_usual_effects_never_come_from_the_zones_own_region(mixed):
+    fitted = json.loads(EFFECTS_FILE.read_text(encoding="utf-8"))
+    japan = History.of(read_catalog("example:japan"), Zone("all"), 5.2, 0.0)
+    assert usual_effects(japan, japan.days[-1]) == fitted["california+chile"]
+    assert usual_effects(mixed, CUT) == fitted["california+chile+japan"]
 
 
 def test_tokyo_an_hour_after_the_magnitude_9(shared):

@@ -48,11 +48,9 @@ def number(value: float | None) -> str:
     if value is None:
         return "–"
     size = abs(value)
-    if 1000 <= size < 1e9:
+    if size < 1e9 and (size >= 100 or size % 1 == 0):
         return f"{value:,.0f}"
-    if 100 <= size < 1000:
-        return f"{value:.0f}"
-    return f"{value:.3f}" if 0.01 <= size < 1 else f"{value:.3g}"
+    return f"{value:.3f}" if 0.01 <= size < 1 else f"{value:#.3g}".removesuffix(".")
 
 
 def signed(value: float | None) -> str:
@@ -146,13 +144,22 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
 
 def overall(entries: list[dict[str, Any]]) -> str:
     """One sentence for several data sets. Classes that say little of their target do not count."""
+    primary = [entry for entry in entries if entry.get("primary", True)]
+    weak = sum(bool(caveats(entry)) for entry in entries)
+    if len(primary) == 1:
+        text = headline(primary[0])
+        if weak:
+            text += (
+                " Clusters may be easy to predict, but they say almost nothing about the target."
+            )
+        return text
     verdicts = [entry["verdict"] for entry in entries if not caveats(entry)]
     beaten, unclear = verdicts.count("beats_baseline"), verdicts.count("too_few")
     count = f"{beaten or 'none'} of {len(verdicts)} data set{'s' * (len(verdicts) != 1)}"
     text = f"The best model found beats the baseline in {count}."
     if unclear:
         text += f" In {unclear} there is too little independent test data to tell."
-    if weak := len(entries) - len(verdicts):
+    if weak:
         text += f" That leaves out {weak} whose classes say almost nothing about the target."
     return text
 

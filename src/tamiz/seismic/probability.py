@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.evaluation.probability import log2_likelihood
 from tamiz.seismic.correction import Correction, Examples
 from tamiz.seismic.etas import PROBABILITY_FLOOR, Etas, chance, fit_etas
 from tamiz.seismic.indicators import CHARACTERISTIC_BAND, FIRST_ROW, indicators
 from tamiz.seismic.labels import clock_times, event_times, labels
-from tamiz.seismic.signals import USUAL_EFFECTS, Signals
+from tamiz.seismic.signals import Signals
+from tamiz.seismic.usual_effects import usual_effects
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -74,8 +76,8 @@ class Forecaster:
         hazard = self.etas.hazard(history, times, self.target, self.horizon)
         if self.correction is not None:
             ready = history.count(times) >= FIRST_ROW
-            task = _Task(history, self.target, self.horizon, self.characteristic_band)
-            inputs = task.inputs(self.name, self.etas, times[ready])
+            problem = Problem(history, self.target, self.horizon, self.characteristic_band)
+            inputs = problem.inputs(self.name, self.etas, times[ready])
             hazard[ready] = self.correction.apply(hazard[ready], inputs)
         return chance(hazard)
 
@@ -100,20 +102,20 @@ def fit_forecaster(
     extra : whether the sequence signals may be used, or only the 16 indicators.
     characteristic_band : as in `indicators`.
     """
-    task = _Task(history, target, horizon, characteristic_band)
+    problem = Problem(history, target, horizon, characteristic_band)
     etas = fit_etas(history, until)
     names = [WITH_INDICATORS, WITH_SIGNALS] if extra else [WITH_INDICATORS]
-    times, gains = task.validate(names, windows, until)
+    times, gains = problem.validate(names, windows, until)
     trials = {name: float(gain.mean()) for name, gain in gains.items()}
 
     def evidence(name: str) -> float:
         if name == WITH_SIGNALS:
-            return task.evidence_for_signals(etas, until)
+            return problem.evidence_for_signals(etas, until)
         return math.log(2) * gains[name][_without_overlap(times, horizon)].sum()
 
     clear = [name for name in trials if trials[name] > 0 and evidence(name) > _CLEAR_EVIDENCE]
     best = max(clear, key=trials.__getitem__, default=ETAS_ALONE)
-    correction = task.learn(best, etas, until) if clear else None
+    correction = problem.learn(best, etas, until) if clear else None
     return Forecaster(best, etas, target, horizon, characteristic_band, correction, trials)
 
 
@@ -128,7 +130,7 @@ def _without_overlap(times: np.ndarray, horizon: float) -> list[int]:
 
 
 @dataclass(frozen=True)
-class _Task:
+class Problem:
     """What is to be forecast, and from which events."""
 
     history: History
@@ -148,8 +150,8 @@ class _Task:
         )
         return {column: table[column].to_numpy() for column in table}
 
-    def learn(self, name: str, etas: Etas, cut: float) -> Correction:
-        """From the rows, after events and by the clock, whose windows close by `cut`."""
+    def examples(self, name: str, etas: Etas, cut: float) -> tuple[Examples, dict[str, np.ndarray]]:
+        """The rows, after events and by the clock, whose windows close by `cut`."""
         start = self.history.days[0]
         step = max(self.horizon, (cut - start) / _MOST_CLOCK_ROWS)
         times = np.union1d(event_times(self.history), clock_times(self.history, start, cut, step))
@@ -158,9 +160,12 @@ class _Task:
         reach = self.horizon / 2
         crowd = np.searchsorted(times, times + reach) - np.searchsorted(times, times - reach)
         examples = Examples(*self._hazard_and_label(etas, times), weight=1 / np.sqrt(crowd))
-        inputs = self.inputs(name, etas, times)
+        return examples, self.inputs(name, etas, times)
+
+    def learn(self, name: str, etas: Etas, cut: float) -> Correction:
+        examples, inputs = self.examples(name, etas, cut)
         if name == WITH_SIGNALS:
-            return examples.adjust(inputs, USUAL_EFFECTS)
+            return examples.adjust(inputs, usual_effects(self.history, cut))
         return examples.learn(inputs)
 
     def validate(
@@ -194,7 +199,8 @@ class _Task:
         days = self.history.days[FIRST_ROW - 1 : self.history.count(until)]
         # Extra times in quiet spells let the signals fade between events.
         times = np.union1d(days, np.linspace(days[0], until, _MOST_CLOCK_ROWS))
-        return Signals(self.history, etas, self.target, self.horizon).evidence(times)
+        signals = Signals(self.history, etas, self.target, self.horizon)
+        return signals.evidence(times, usual_effects(self.history, until))
 
     def _hazard_and_label(self, etas: Etas, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         hazard = etas.hazard(self.history, times, self.target, self.horizon)
@@ -203,5 +209,4 @@ class _Task:
 
 def _bits(hazard: np.ndarray, label: np.ndarray) -> np.ndarray:
     """log2 of the probability given to what happened."""
-    probability = chance(hazard)
-    return np.log2(np.where(label, probability, 1 - probability))
+    return log2_likelihood(chance(hazard), label)

@@ -18,17 +18,9 @@ if TYPE_CHECKING:
     from tamiz.seismic.etas import Etas
     from tamiz.seismic.history import History
 
-# The usual effect of each signal on the log of ETAS's hazard. A zone's own fit starts here.
-# They are round figures from pooled fits to 24 circles in Japan, Chile and California to 2017.
-RATE_EFFECTS = {
-    "surplus_of_days": 0.25,
-    "surplus_of_events": 0.45,
-    "depth": -0.3,
-    "isolation": -0.15,
-    "outside": 0.15,
-}
-SIZE_EFFECTS = {"target_share": 0.35, "recent_magnitudes": 0.4}
-USUAL_EFFECTS = RATE_EFFECTS | SIZE_EFFECTS
+# Some signals bear on how many events come, and the others on how large they are.
+RATE_SIGNALS = ("surplus_of_days", "surplus_of_events", "depth", "isolation", "outside")
+SIZE_SIGNALS = ("target_share", "recent_magnitudes")
 
 _NEIGHBOURS = 100
 # Added to both sides of a ratio of counts, so that one or two events move it little.
@@ -53,7 +45,7 @@ class Signals:
         self.target_chance = self._exceeds(self.excess, hidden)
 
     def at(self, times: np.ndarray) -> dict[str, np.ndarray]:
-        """Each signal of `USUAL_EFFECTS` at these times."""
+        """Each signal at these times."""
         history, days = self.history, self.history.days
         counts = history.count(times)
         triggered = self.decay.sums(days, self.productivity, times)
@@ -89,8 +81,8 @@ class Signals:
             "recent_magnitudes": self._target_size * (1 - b_ratio),
         }
 
-    def evidence(self, times: np.ndarray) -> float:
-        """The log-likelihood ratio, over ETAS, of the usual effects on every event's time and size.
+    def evidence(self, times: np.ndarray, effects: dict[str, float]) -> float:
+        """The log-likelihood ratio, over ETAS, of these effects on every event's time and size.
 
         `times` are in order, and include every event between the first and the last of them.
         Thousands of events tell the two models apart where a few target earthquakes cannot.
@@ -99,8 +91,8 @@ class Signals:
         signals = self.at(starts)
         # The effects are those on a whole window, which exceed those on the next event alone.
         rate, size = (
-            sum(effect * signals[name] for name, effect in effects.items()) / 2
-            for effects in (RATE_EFFECTS, SIZE_EFFECTS)
+            sum(effects[name] * signals[name] for name in names) / 2
+            for names in (RATE_SIGNALS, SIZE_SIGNALS)
         )
         counts = self.history.count(times)
         arrived, sizes = np.diff(counts), np.diff(np.append(0.0, np.cumsum(self.size))[counts])

@@ -68,7 +68,7 @@ def add_global_ensemble(analyses: Sequence[Analysis]) -> dict[str, Any] | None:
         stored = analysis.predictions
         # One split only: the validation rows of a second are the test rows of the first.
         columns = stored.columns("validation", split=0)
-        alarms = stored.prediction[np.ix_([place[name] for name in names], columns)]
+        alarms = stored.prediction[np.ix_(np.array([place[name] for name in names]), columns)]
         trials.append(Trial(stored.truth.at(columns), alarms, stored.events(columns)))
     team, rounds = global_ensemble(trials, analyses[0].dataset.goal.min_ppv)
     members, tests = [names[member] for member in team], []

@@ -65,5 +65,5 @@ def rate_baseline(
         threshold, _ = best_threshold(dataset.goal, rate[fold.train], dataset.y[fold.train], events)
         alarms.append(above(rate[fold.held], threshold))
         held_rates.append(rate[fold.held])
-    prediction = np.concatenate(alarms).astype(prediction_type(2))
+    prediction: np.ndarray = np.concatenate(alarms).astype(prediction_type(2))
     return Contender(name, prediction, np.concatenate(held_rates).astype(np.float32)), threshold

@@ -18,7 +18,7 @@ from tamiz.studies.outputs import saved_models
 from tamiz.studies.settings import CompareSettings, Framing
 from tamiz.studies.table import Table, read_source
 from tamiz.studies.table_datasets import framed, holds_classes, is_skewed, table_dataset
-from tamiz.studies.table_splits import time_cut
+from tamiz.studies.table_splits import SMALL_TABLE_SPLITS, time_cut
 from tamiz.tables.folds import fold_pairs
 from tamiz.tables.profile import profile
 
@@ -26,6 +26,8 @@ if TYPE_CHECKING:
     from tamiz.studies.run import Run
     from tamiz.sweep.dataset import Dataset
     from tamiz.sweep.runner import Runner
+
+_FEW_ROWS_FOR_A_LONG_TAIL = 1000
 
 
 def compare(*tables: Any, **options: Any) -> Run:
@@ -144,16 +146,17 @@ class _Plan:
         with self.unusable.catching(name):
             if settings.metric == "within_tolerance" and settings.tolerance is None:
                 raise InputError("--metric within_tolerance needs --tolerance.")
-            dataset = table_dataset(
-                name,
-                table,
-                target,
-                settings,
-                as_classes=as_classes,
-                positive=settings.positive,
-                cut=cut,
-            )
+            options: dict[str, Any] = {
+                "as_classes": as_classes,
+                "positive": settings.positive,
+                "cut": cut,
+            }
+            dataset = table_dataset(name, table, target, settings, **options)
             skewed = is_skewed(dataset)
+            if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
+                # A handful of huge values decide the score, so every row gets a turn in the test.
+                repeated = settings.model_copy(update={"repeats": SMALL_TABLE_SPLITS})
+                dataset = table_dataset(name, table, target, repeated, **options)
             if dataset.classes:
                 dataset.cells = plans.classification_cells(settings, dataset.n_classes)
             else:

@@ -25,7 +25,11 @@ def result_rows(analysis: Analysis) -> list[dict[str, Any]]:
     rows = []
 
     def add(name: str, part: str, preparation: str, method: str, **columns: Any) -> None:
-        row = {"dataset": analysis.dataset.name, "preparation": preparation, "method": method}
+        row: dict[str, Any] = {
+            "dataset": analysis.dataset.name,
+            "preparation": preparation,
+            "method": method,
+        }
         row |= {"parameters": "", "part": part, "status": "done", "note": ""}
         row |= {"seconds": None, "size": None, "name": name}
         rows.append(row | columns | analysis.scores[part].get(name, {}))

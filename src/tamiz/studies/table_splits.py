@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tamiz.studies.table import Table
 
 SMALL_TABLE = 300
-_SMALL_TABLE_SPLITS = 3
+SMALL_TABLE_SPLITS = 3
 
 
 def time_cut(settings: Settings, times: np.ndarray, *, dates: bool = True) -> float:
@@ -109,7 +109,7 @@ def _training_and_test(
         n_rows = len(table.frame)
         masks = splits.random_tests(
             n_rows,
-            settings.repeats or (_SMALL_TABLE_SPLITS if n_rows < SMALL_TABLE else 1),
+            settings.repeats or (SMALL_TABLE_SPLITS if n_rows < SMALL_TABLE else 1),
             np.random.default_rng(settings.seed),
             share=settings.training_share or splits.TRAINING_SHARE,
             strata=classes,

@@ -142,7 +142,8 @@ def probability_entries(scores: Sequence[ProbabilityScores]) -> list[dict[str, A
     for score, (verdict, interval) in zip(
         scores, verdicts([s.over_etas for s in scores]), strict=True
     ):
-        probability = score.entry("probability") | {"verdict": verdict}
+        probability = score.entry("probability")
+        probability["verdict"] = verdict
         probability["intervals"]["gain_over_etas"] = interval
         entries.append({"probability": probability, "etas": score.entry("etas")})
     return entries

@@ -91,7 +91,13 @@ class ForecastTask:
         asked = self.question
         try:
             return fit_forecaster(
-                self.history, asked.magnitude, asked.horizon, windows, self.cut, extra=asked.extra
+                self.history,
+                asked.magnitude,
+                asked.horizon,
+                windows,
+                self.cut,
+                extra=asked.extra,
+                characteristic_band=asked.characteristic_band,
             )
         except InputError as error:
             return str(error)
