@@ -1,0 +1,132 @@
+"""Whether two columns are related, judged only on the rows where both were recorded.
+
+Claims rest on ranks. Pearson's p-value is reported too, but one row that is extreme in both
+columns can make it as small as it likes.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+from scipy import special, stats
+
+FALSE_DISCOVERY_RATE = 0.05
+FEWEST_PAIRS = 5
+_DEGREE = 4
+_LEAST_LABEL_ROWS = 3
+_HEAVY_TIES = 0.25
+
+
+@dataclass(frozen=True)
+class Correlations:
+    """Symmetric matrices with a row for each column of a table. What is undefined is NaN.
+
+    Attributes
+    ----------
+    n : the number of rows in which both columns are known.
+    pearson, pearson_p : Pearson's r and its usual two-sided p-value.
+    spearman, spearman_p : the correlation of ranks, and a p-value that allows for ties.
+    q : `spearman_p`, adjusted for the number of pairs.
+    """
+
+    n: np.ndarray
+    pearson: np.ndarray
+    pearson_p: np.ndarray
+    spearman: np.ndarray
+    spearman_p: np.ndarray
+    q: np.ndarray
+
+
+def correlate(values: np.ndarray) -> Correlations:
+    """Every pair of columns of a numeric matrix, in which NaN marks an empty cell."""
+    known = ~np.isnan(values)
+    n = known.T.astype(np.int64) @ known
+    pearson, spearman, skew = np.full((3, *n.shape), np.nan)
+    for i, j in combinations(range(len(n)), 2):
+        both = known[:, i] & known[:, j]
+        x, y = values[both, i], values[both, j]
+        if len(x) >= FEWEST_PAIRS and np.ptp(x) > 0 and np.ptp(y) > 0:
+            a, b = _unit(ranks(x)), _unit(ranks(y))
+            pearson[i, j] = pearson[j, i] = np.clip(_unit(x) @ _unit(y), -1, 1)
+            spearman[i, j] = spearman[j, i] = np.clip(a @ b, -1, 1)
+            skew[i, j] = skew[j, i] = (a * a @ a) * (b * b @ b)
+    pearson_p = special.betainc(np.maximum(n - 2, 1) / 2, 0.5, 1 - pearson**2)
+    spearman_p = _permutation_p(spearman, skew, np.maximum(n, FEWEST_PAIRS))
+    q = np.full(n.shape, np.nan)
+    upper = np.triu_indices(len(n), 1)
+    q[upper] = q[upper[::-1]] = q_values(spearman_p[upper])
+    return Correlations(n, pearson, pearson_p, spearman, spearman_p, q)
+
+
+def q_values(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Yekutieli's (2001) adjustment, which holds however the tests overlap."""
+    adjusted = np.full(p_values.shape, np.nan)
+    tested = ~np.isnan(p_values)
+    if tested.any():
+        adjusted[tested] = stats.false_discovery_control(p_values[tested], method="by")
+    return adjusted
+
+
+def ranks(values: np.ndarray) -> np.ndarray:
+    """Mean ranks. SciPy's checks take longer than this, and it runs for every pair."""
+    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
+    return (counts.cumsum() - counts / 2)[position]
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """`shape` is "rises", "falls", "curved", or "differs" between labels."""
+
+    p_value: float
+    shape: str
+
+
+def dependence(x: np.ndarray, y: np.ndarray, *, nominal: bool) -> Dependence:
+    """Whether the ranks of `y` follow a line or a curve in those of `x`, or differ by its labels.
+
+    Neither array has empty cells, and both vary.
+    """
+    order = ranks(y)
+    scores = _unit(order)
+    tied = np.bincount(order.astype(np.int64)).max() > _HEAVY_TIES * len(y)
+    if nominal:
+        _, label, counts = np.unique(x, return_inverse=True, return_counts=True)
+        group = np.where(counts[label] < _LEAST_LABEL_ROWS, 0, label + 1)
+        sizes = np.bincount(group)
+        share = (np.bincount(group, scores) ** 2 / np.maximum(sizes, 1)).sum()
+        return Dependence(_share_p(share, np.count_nonzero(sizes) - 1, len(y), tied), "differs")
+    position = ranks(x) / len(x) * 2 - 1
+    degree = min(_DEGREE, len(np.unique(position)) - 1)
+    parts = (scores @ np.linalg.qr(np.vander(position, degree + 1, increasing=True))[0])[1:] ** 2
+    line, curve = _share_p(parts[0], 1, len(y), tied), _share_p(parts.sum(), degree, len(y), tied)
+    shape = "rises" if position @ scores > 0 else "falls"
+    bends = curve < line and parts[0] < 0.8 * parts.sum()
+    return Dependence(min(2 * line, 2 * curve, 1.0), "curved" if bends else shape)
+
+
+def _unit(values: np.ndarray) -> np.ndarray:
+    centred = (values - values.mean()) / np.ptp(values)
+    return centred / np.sqrt(centred @ centred)
+
+
+def _share_p(share: float, freedom: int, n: int, tied: bool) -> float:
+    """The chance of explaining this share of the variance. The F test is too bold with ties."""
+    left = n - freedom - 1
+    if freedom < 1 or left < 1:
+        return 1.0
+    if tied:
+        return float(special.chdtrc(freedom, (n - 1) * share))
+    return float(special.betainc(left / 2, freedom / 2, max(1 - share, 0.0)))
+
+
+def _permutation_p(r: np.ndarray, skew: np.ndarray, n: np.ndarray) -> np.ndarray:
+    """Two-sided, from the exact first three moments of r over all shuffles of one column.
+
+    In two columns that are mostly zero, a few shared rows give a large r quite often. The third
+    moment carries that, where the t approximation would call it all but impossible.
+    """
+    skewness = np.nan_to_num(skew * np.sign(r)) * n * np.sqrt(n - 1) / (n - 2)
+    tail = stats.pearson3.sf(np.abs(r) * np.sqrt(n - 1), np.maximum(skewness, 0))
+    return np.minimum(2 * tail, 1.0)

@@ -1,0 +1,115 @@
+"""The cleaning cases, and the cells that they make with the methods."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import TYPE_CHECKING
+
+from tamiz.errors import InputError
+from tamiz.studies.plans import cross, distinct
+from tamiz.sweep.cells import Cell, Spec
+
+if TYPE_CHECKING:
+    from tamiz.studies.relate.settings import RelateSettings
+
+QUICK_METHODS = ("linear", "m5p")
+NETWORKS = ("mlp", "rbf-network")
+RATIO = "size-ratio"
+OUTLIER_STEPS = ("iqr", "grubbs", "dixon")
+IMPUTATIONS = ("impute-mean", "impute-kind", "impute-regression")
+_COLUMN_PARAMETER = {"per-size": "size", RATIO: "size", "impute-kind": "kind"}
+# A few dozen rows cannot support many inputs. Only mutual information sees a curve.
+_INPUTS: dict[str, tuple[str, dict[str, int]]] = {
+    "all": ("none", {}),
+    "best one": ("select-mi", {"k": 1}),
+    "best two": ("select-mi", {"k": 2}),
+    "best three": ("select-anova", {"k": 3}),
+    # The learners standardise their inputs, so a scaling can act only through the components.
+    "components": ("pca", {"standardise": False}),
+    "loadings": ("select-loadings", {"standardise": False}),
+}
+
+
+@dataclass(frozen=True)
+class Case:
+    """One answer to each cleaning question. The defaults are the case that others depart from."""
+
+    size: str = "none"
+    outliers: str = "iqr"
+    imputation: str = "impute-mean"
+    scaling: str = "z-score"
+    inputs: str = "best three"
+
+    def cells(self, methods: tuple[str, ...], settings: RelateSettings) -> list[Cell]:
+        choice, parameters = _INPUTS[self.inputs]
+        steps = [self.imputation, self.scaling, choice]
+        if self.imputation == "impute-mean" and "k" in parameters:
+            # Columns are judged on their recorded cells wherever filling them can wait.
+            steps = [choice, *steps[:2]]
+        axes = {key: [value] for key, value in parameters.items()} | settings.grid.get(choice, {})
+        chain = "+".join([self.size, self.outliers, *steps])
+        return cross([chain], methods, settings.grid | {choice: axes}, 0)
+
+
+_WITH_NETWORKS = (
+    Case(),
+    Case(inputs="best one"),
+    Case(inputs="best two"),
+    Case(inputs="components"),
+    Case(size="per-size", inputs="best one"),
+)
+_OTHERS = (
+    Case(inputs="all"),
+    Case(inputs="all", outliers="none"),
+    Case(inputs="loadings"),
+    Case(inputs="components", scaling="min-max"),
+    Case(outliers="none"),
+    Case(outliers="grubbs"),
+    Case(outliers="dixon"),
+    Case(imputation="impute-kind"),
+    Case(imputation="impute-regression"),
+    Case(size="per-size"),
+)
+_EVERY_CASE = tuple(
+    Case(*choices)
+    for choices in product(
+        ("none", "per-size"), ("none", *OUTLIER_STEPS), IMPUTATIONS, ("z-score", "min-max"), _INPUTS
+    )
+)
+
+
+def planned_cells(settings: RelateSettings) -> list[Cell]:
+    """The cells for a target that has the size and the kind among its inputs."""
+    for name in (*"+".join(settings.prepare).split("+"), *settings.method):
+        option = {"size": "size", "kind": "by"}.get(_COLUMN_PARAMETER.get(name, ""))
+        if option and not getattr(settings, option):
+            raise InputError(f"{name} needs a column. Name it with --{option}.")
+    methods = tuple(name for name in settings.method or QUICK_METHODS + NETWORKS if name != RATIO)
+    cells = []
+    if RATIO in settings.method or not settings.method:
+        cells.append(Cell((), Spec(RATIO)))
+    if settings.prepare:
+        return distinct(cells + cross(settings.prepare, methods, settings.grid, 0))
+    for case in _EVERY_CASE if settings.cases == "all" else _WITH_NETWORKS + _OTHERS:
+        every = settings.method or settings.cases == "all" or case in _WITH_NETWORKS
+        cells += case.cells(methods if every else QUICK_METHODS, settings)
+    return distinct(cells)
+
+
+def with_columns(cells: list[Cell], inputs: list[str], **columns: str | None) -> list[Cell]:
+    """The cells that these inputs allow, each told which column is the `size` or the `kind`."""
+
+    def told(spec: Spec) -> Spec:
+        if key := _COLUMN_PARAMETER.get(spec.name):
+            return replace(spec, parameters=spec.parameters | {key: columns[key]})
+        return spec
+
+    def possible(spec: Spec) -> bool:
+        return spec.name not in _COLUMN_PARAMETER or columns[_COLUMN_PARAMETER[spec.name]] in inputs
+
+    return [
+        Cell(tuple(map(told, cell.steps)), told(cell.method))
+        for cell in cells
+        if all(map(possible, (*cell.steps, cell.method)))
+    ]

@@ -1,0 +1,155 @@
+"""The map's arrows: which column, alone, predicts which."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from tamiz.evaluation.correlation import dependence, q_values
+from tamiz.evaluation.splits import shuffled_order
+from tamiz.studies.relate.sheet import encoded
+from tamiz.studies.table import FEWEST_ROWS
+from tamiz.tables.schema import is_nominal
+
+if TYPE_CHECKING:
+    from collections.abc import Collection
+
+    from tamiz.studies.relate.sheet import Sheet
+    from tamiz.studies.table import Table
+
+LEAST_GAIN = 0.1
+_MOST_ARROWS = 3
+_RUNNERS_UP = 8
+_FURTHER_ALPHA = 0.01
+_N_FOLDS = 5
+_MOST_KNOTS = 12
+
+
+@dataclass(frozen=True)
+class Link:
+    """`gain` is the share of a constant's error that `source` removes, in `n` held-out rows."""
+
+    source: str
+    target: str
+    shape: str
+    gain: float
+    n: int
+    q: float
+
+
+def independent_rows(table: Table, names: list[str]) -> np.ndarray:
+    """Encoded rows for a significance test. A group counts once, by its median or first label."""
+    values, groups = encoded(table.frame[names]), table.groups()
+    if groups is None:
+        return values
+    grouped = pd.DataFrame(values).groupby(groups)
+    nominal = [is_nominal(table.frame[name]) for name in names]
+    return np.where(nominal, grouped.first(), grouped.median())
+
+
+class Links:
+    """A link passes a rank test at the false-discovery `rate`, and predicts held-out rows.
+
+    Attributes
+    ----------
+    into : for each target, its links, strongest first.
+    """
+
+    def __init__(self, sheet: Sheet, table: Table, rate: float, seed: int) -> None:
+        names, rng = sheet.columns, np.random.default_rng(seed)
+        self._size = sheet.size
+        self._nominal = {name: is_nominal(table.frame[name]) for name in names}
+        self._cells = dict(zip(names, encoded(table.frame[names]).T, strict=True))
+        self._fold = shuffled_order(np.arange(len(table.frame)), None, table.groups(), rng)
+        self._fold %= _N_FOLDS
+        units = dict(zip(names, independent_rows(table, names).T, strict=True))
+        pairs = [(x, y) for y in table.targets for x in sheet.inputs_for(table, y)]
+        tests = [_test(units[x], units[y], self._nominal[x]) for x, y in pairs]
+        q = q_values(np.array([p_value for p_value, _ in tests]))
+        self.into: dict[str, list[Link]] = {target: [] for target in table.targets}
+        for i in np.flatnonzero(q <= rate):
+            source, target = pairs[i]
+            gain, left = self._predict(source, self._cells[target])
+            if gain >= LEAST_GAIN:
+                n = int(np.count_nonzero(~np.isnan(left)))
+                self.into[target].append(Link(source, target, tests[i][1], gain, n, float(q[i])))
+        for links in self.into.values():
+            links.sort(key=lambda link: -link.gain)
+
+    def arrows(self, among: Collection[str]) -> list[Link]:
+        """For each column its strongest link, and any that still predicts what that one leaves.
+
+        The size comes first, since big jobs have more of everything and would link all to all.
+        """
+        arrows = []
+        for target in filter(among.__contains__, self.into):
+            links = [link for link in self.into[target] if link.source in among]
+            links.sort(key=lambda link: link.source != self._size)
+            left: np.ndarray = self._cells[target]
+            chosen: list[Link] = []
+            for link in links[:_RUNNERS_UP]:
+                gain, rest = self._predict(link.source, left)
+                p_value, _ = _test(self._cells[link.source], left, self._nominal[link.source])
+                if not chosen or (gain >= LEAST_GAIN and p_value < _FURTHER_ALPHA):
+                    chosen.append(link)
+                    left = rest
+            arrows += chosen[:_MOST_ARROWS]
+        return arrows
+
+    def _predict(self, source: str, y: np.ndarray) -> tuple[float, np.ndarray]:
+        """The gain over the median on held-out rows, and the residuals (NaN where not known)."""
+        x = self._cells[source]
+        rows = np.flatnonzero(~np.isnan(x + y))
+        rows = rows[np.argsort(x[rows], kind="stable")]
+        residuals, plain = np.full((2, len(y)), np.nan)
+        curve = _label_medians if self._nominal[source] else _median_curve
+        for fold in range(_N_FOLDS):
+            own = self._fold[rows] == fold
+            train, held = rows[~own], rows[own]
+            if len(train) > 1:
+                residuals[held] = y[held] - curve(x[train], y[train], x[held])
+                plain[held] = y[held] - _middle(y[train])
+        scored = ~np.isnan(plain)
+        if not plain[scored].any():
+            return 0.0, residuals
+        # Capped, so that one mistyped cell cannot hide what holds for all the other rows.
+        errors = np.abs([residuals[scored], plain[scored]])
+        ours, theirs = errors.clip(max=np.quantile(errors[1][errors[1] > 0], 0.9) * 2).sum(axis=1)
+        return float(1 - ours / theirs), residuals
+
+
+def _test(x: np.ndarray, y: np.ndarray, nominal: bool) -> tuple[float, str]:
+    both = ~np.isnan(x + y)
+    x, y = x[both], y[both]
+    if len(x) < FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return np.nan, ""
+    found = dependence(x, y, nominal=nominal)
+    return found.p_value, found.shape
+
+
+def _middle(values: np.ndarray) -> np.ndarray:
+    """Medians along the last axis, at a tenth of `np.median`'s cost on so few values."""
+    ordered, n = np.sort(values), values.shape[-1]
+    return (ordered[..., (n - 1) // 2] + ordered[..., n // 2]) / 2
+
+
+def _median_curve(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
+    """Straight lines between the medians of equal stretches of the sorted `x`."""
+    n_knots = min(round(1.3 * len(x) ** 0.5), _MOST_KNOTS, len(x))
+    width = len(x) // n_knots
+    stretches = (np.arange(n_knots) * (len(x) - width) // (n_knots - 1))[:, None] + np.arange(width)
+    knots, heights = _middle(x[stretches]), _middle(y[stretches])
+    if (knots[1:] == knots[:-1]).any():
+        knots, same = np.unique(knots, return_inverse=True)
+        heights = np.bincount(same, heights) / np.bincount(same)
+    return np.interp(at, knots, heights)
+
+
+def _label_medians(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
+    estimates = np.full(len(at), _middle(y))
+    for label in np.intersect1d(x, at):
+        estimates[at == label] = _middle(y[x == label])
+    return estimates

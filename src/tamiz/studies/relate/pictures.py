@@ -1,0 +1,117 @@
+"""The figures behind the report's pictures of the whole table."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from scipy.cluster import hierarchy
+from scipy.spatial.distance import squareform
+
+from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE
+from tamiz.methods.preparations import principal_weights
+from tamiz.studies.details import thinned
+from tamiz.studies.relate.sheet import MUTE, encoded
+
+if TYPE_CHECKING:
+    from tamiz.evaluation.correlation import Correlations
+    from tamiz.studies.relate.links import Links
+    from tamiz.studies.relate.sheet import Sheet
+
+MOST_NODES = 32
+ALIKE = 0.9
+_MOST_ROWS_DRAWN = 300
+
+
+def correlation_rows(names: list[str], found: Correlations) -> pd.DataFrame:
+    """A row for each pair of quantities, the surest first."""
+    upper = np.triu_indices(len(names), 1)
+    pairs = {side: np.array(names)[index] for side, index in zip("ab", upper, strict=True)}
+    rows = pd.DataFrame(pairs | {key: matrix[upper] for key, matrix in vars(found).items()})
+    rows["significant"] = rows["q"] <= FALSE_DISCOVERY_RATE
+    return rows.sort_values("spearman_p", kind="stable")
+
+
+def heat_map(names: list[str], found: Correlations) -> dict[str, Any] | None:
+    """Correlations, with columns that move together side by side."""
+    if len(names) < 2:
+        return None
+    order = hierarchy.leaves_list(_tree(found))
+    grid = np.ix_(order, order)
+    return {
+        "names": [names[i] for i in order],
+        "pearson": found.pearson[grid].round(2),
+        "spearman": found.spearman[grid].round(2),
+        "significant": found.q[grid] <= FALSE_DISCOVERY_RATE,
+    }
+
+
+def families(sheet: Sheet, found: Correlations) -> dict[str, list[str]]:
+    """In a wide table, quantities that are nearly the same, under the most central one's name."""
+    names = sheet.quantities
+    if len(sheet.columns) <= MOST_NODES or len(names) < 2:
+        return {}
+    family = hierarchy.fcluster(_tree(found), 1 - ALIKE, "distance")
+    # A head stands for the others as a source and as a target, so it has to be both.
+    free = [n in sheet.table.inputs and n in sheet.table.targets and n != sheet.size for n in names]
+    grouped = {}
+    for number in np.unique(family):
+        members = np.flatnonzero((family == number) & free)
+        if len(members) > 1:
+            head = members[_likeness(found)[np.ix_(members, members)].sum(axis=0).argmax()]
+            grouped[names[head]] = [names[i] for i in members if i != head]
+    return grouped
+
+
+def _likeness(found: Correlations) -> np.ndarray:
+    return np.where(found.q <= FALSE_DISCOVERY_RATE, np.abs(found.spearman), 0.0)
+
+
+def _tree(found: Correlations) -> np.ndarray:
+    return hierarchy.linkage(squareform(1 - _likeness(found), checks=False), "average")
+
+
+def relation_map(sheet: Sheet, links: Links, alike: dict[str, list[str]]) -> dict[str, Any]:
+    """The strongest arrows that fit on one picture, between families where there are any."""
+    followers = {name for members in alike.values() for name in members}
+    arrows = links.arrows({name for name in sheet.columns if name not in followers})
+    drawn: list[dict[str, Any]] = []
+    nodes: set[str] = set()
+    for arrow in sorted(arrows, key=lambda arrow: -arrow.gain):
+        if len(wider := nodes | {arrow.source, arrow.target}) <= MOST_NODES:
+            nodes = wider
+            is_sum = any(t.name == arrow.target and arrow.source in t.parts for t in sheet.totals)
+            drawn.append(vars(arrow) | ({"shape": "part"} if is_sum else {}))
+    linked = {name for arrow in arrows for name in (arrow.source, arrow.target)}
+    return {
+        "arrows": drawn,
+        "hidden": len(arrows) - len(drawn),
+        "families": alike,
+        "apart": [name for name in sheet.columns if name not in {*linked, *followers, *alike}],
+    }
+
+
+def holes(sheet: Sheet) -> dict[str, Any]:
+    """Which cells are empty, in the columns that are used or were dropped for that."""
+    frame, mute = sheet.table.frame, sheet.left_out.get(MUTE, [])
+    empty = frame[[*sheet.columns, *mute]].isna()
+    names = sorted(empty.columns, key=lambda name: (name in mute, empty[name].sum()))
+    rows = thinned(len(frame), _MOST_ROWS_DRAWN)
+    return {
+        "names": names,
+        "n_used": len(sheet.columns),
+        "n_rows": len(frame),
+        "shares": empty[names].mean().to_numpy(),
+        "share_of_used": empty[sheet.columns].to_numpy().mean(),
+        "empty": empty[names].to_numpy(np.int8)[rows].T,
+    }
+
+
+def components(sheet: Sheet) -> dict[str, Any] | None:
+    if len(sheet.quantities) < 2:
+        return None
+    loadings = principal_weights(encoded(sheet.table.frame[sheet.quantities]))
+    weights = Counter(dict(zip(sheet.quantities, loadings.weights, strict=True)))
+    return {"shares": loadings.shares, "n_kept": loadings.n_kept, "weights": weights.most_common()}

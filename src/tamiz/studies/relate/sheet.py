@@ -1,0 +1,211 @@
+"""The user's spreadsheet, with the part that each column can play."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.methods.preparations import ZeroAsMissing
+from tamiz.report.relate_sentences import some
+from tamiz.studies.relate.totals import Total, find_totals
+from tamiz.studies.table import FEWEST_ROWS, Table
+from tamiz.studies.table_datasets import holds_classes
+from tamiz.tables.reading import find_column
+from tamiz.tables.roles import is_identifier
+from tamiz.tables.schema import Schema, is_nominal
+
+if TYPE_CHECKING:
+    from tamiz.studies.relate.settings import RelateSettings
+
+MOST_LABELS = 25
+MOST_COLUMNS = 500
+MUTE = "mostly empty"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """`table.inputs` and `table.targets` overlap: a column is an input for all but itself.
+
+    Attributes
+    ----------
+    left_out : the names of the unused columns, by reason.
+    zeroed : the columns in which a zero means "not recorded", with how many zeros each had.
+    barred : for each column, the totals and copies that would give it away.
+    """
+
+    table: Table
+    size: str | None
+    left_out: dict[str, list[str]]
+    zeroed: dict[str, int]
+    totals: list[Total]
+    barred: dict[str, list[str]]
+    notices: list[str]
+
+    @property
+    def columns(self) -> list[str]:
+        used = {*self.table.inputs, *self.table.targets}
+        return [name for name in self.table.frame.columns if name in used]
+
+    @property
+    def quantities(self) -> list[str]:
+        return [name for name in self.columns if _is_number(self.table.frame[name])]
+
+    def inputs_for(self, table: Table, target: str) -> list[str]:
+        barred = [target, *self.barred.get(target, ())]
+        return [name for name in table.inputs if name not in barred]
+
+
+def encoded(frame: pd.DataFrame) -> np.ndarray:
+    return Schema.of(frame).encode(frame)
+
+
+def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
+    try:
+        return _lay_out(name, frame, settings)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def _lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
+    if len(frame) < FEWEST_ROWS:
+        raise InputError(
+            f"There are only {len(frame)} rows. Choosing a model and testing it needs at least "
+            f"{FEWEST_ROWS}: add more past jobs."
+        )
+    size, by, group = (
+        column and find_column(frame.columns, column)
+        for column in (settings.size, settings.by, settings.group)
+    )
+    targets, inputs, ignored = (
+        list(dict.fromkeys(find_column(frame.columns, column) for column in columns))
+        for columns in (settings.target, settings.input, settings.ignore)
+    )
+    named = [column for column in (*targets, *inputs, size, by) if column]
+    if clash := [c for c in named if c in ignored or (c in targets and c in inputs)]:
+        raise InputError(f"Column {clash[0]!r} is given two parts that exclude each other.")
+    frame = frame.drop(columns=[column for column in ignored if column != group])
+    numbers = [c for c in frame.columns if _is_number(frame[c]) and c not in (by, group)]
+    notices = [] if settings.zero_missing else _zero_advice(frame[numbers])
+    zeroed = _blank_zeros(frame, numbers) if settings.zero_missing else {}
+    if size:
+        notices += _blank_bad_sizes(frame, size)
+    left_out: dict[str, list[str]] = {}
+    usable = []
+    for column in frame.columns:
+        reason = None if column in named else _why_unusable(frame[column], settings.mute)
+        if column == group and column not in named:
+            reason = "the groups"
+        (left_out.setdefault(reason, []) if reason else usable).append(column)
+    table = _with_roles(Table(name, frame, targets, inputs, group, by=by), usable, size, left_out)
+    totals = find_totals(numbers, encoded(frame[numbers]))
+    totals = [t for t in totals if t.name in usable and any(part in usable for part in t.parts)]
+    return Sheet(table, size, left_out, zeroed, totals, _barred(totals, [*inputs, size]), notices)
+
+
+def _with_roles(
+    asked: Table, usable: list[str], size: str | None, left_out: dict[str, list[str]]
+) -> Table:
+    """The table with the targets and inputs that the user did not name filled in."""
+    frame = asked.frame
+    for target in asked.targets:
+        if not _is_number(frame[target]):
+            raise InputError(
+                f"--target {target} holds labels or dates, and relate estimates quantities. "
+                "Use `tamiz compare` for it."
+            )
+    given = [*asked.inputs, size, asked.by] if asked.inputs else [asked.by]
+    targets = asked.targets or [
+        c for c in usable if c not in given and _is_number(frame[c]) and not holds_classes(frame[c])
+    ]
+    inputs = [c for c in usable if c not in asked.targets and (c in given or not asked.inputs)]
+    n_used = len({*inputs, *targets})
+    if not targets or not inputs or n_used < 2:
+        reasons = "".join(f" Left out as {why}: {some(names)}." for why, names in left_out.items())
+        raise InputError(
+            f"A quantity to estimate and another column to estimate it from are needed.{reasons} "
+            "Name columns with --target and --input, or raise --mute."
+        )
+    if n_used > MOST_COLUMNS:
+        raise InputError(
+            f"{n_used:,} columns are too many to relate pair by pair. Keep up to {MOST_COLUMNS} "
+            "with --target and --input, or use `tamiz compare`."
+        )
+    return replace(asked, targets=targets, inputs=inputs)
+
+
+def _is_number(column: pd.Series) -> bool:
+    return not (is_nominal(column) or pd.api.types.is_datetime64_any_dtype(column))
+
+
+def _why_unusable(column: pd.Series, mute: float) -> str | None:
+    if column.isna().mean() > mute or column.count() < FEWEST_ROWS:
+        return MUTE
+    if column.nunique() < 2:
+        return "constant"
+    if is_identifier(column):
+        return "identifiers or free text"
+    if is_nominal(column) and column.nunique() > MOST_LABELS:
+        return f"text with over {MOST_LABELS} different values"
+    return None
+
+
+def _blank_zeros(frame: pd.DataFrame, numbers: list[str]) -> dict[str, int]:
+    if not numbers:
+        return {}
+    applies = ZeroAsMissing().fit(encoded(frame[numbers])).applies_
+    zeros = {c: int((frame[c] == 0).sum()) for c, on in zip(numbers, applies, strict=True) if on}
+    for column in zeros:
+        frame[column] = frame[column].astype(float).replace(0, np.nan)
+    return zeros
+
+
+def _zero_advice(numbers: pd.DataFrame) -> list[str]:
+    """Zeros are suspect where they are common and stand well apart from the other values."""
+    suspect = []
+    for name, column in numbers.items():
+        known = column.dropna().to_numpy(float)
+        rest = known[known != 0]
+        if len(np.unique(rest)) >= 5 and rest.min() > 0 and len(rest) <= 0.9 * len(known):
+            counts_up_from_zero = rest.min() == 1 and not (rest % 1).any()
+            suspect += [] if counts_up_from_zero else [str(name)]
+    if len(suspect) < min(3, max(1, numbers.shape[1] / 4)):
+        return []
+    return [
+        f"Zeros are common in {some(suspect)}, and were taken as real. If they mean "
+        '"not recorded", run again with --zero-missing.'
+    ]
+
+
+def _blank_bad_sizes(frame: pd.DataFrame, size: str) -> list[str]:
+    if not _is_number(frame[size]):
+        raise InputError(f"--size {size} holds labels or dates. Choose a column of numbers.")
+    frame[size] = frame[size].astype(float).where(lambda sizes: sizes > 0)
+    n_known = frame[size].count()
+    if n_known < FEWEST_ROWS:
+        raise InputError(
+            f"--size {size} is above zero in only {n_known} rows, and {FEWEST_ROWS} are needed. "
+            "Fill it in, or leave out --size."
+        )
+    if n_known == len(frame):
+        return []
+    return [
+        f"The size, {size}, is empty, zero or negative in {len(frame) - n_known} of {len(frame)} "
+        "rows. It counts as not recorded there."
+    ]
+
+
+def _barred(totals: list[Total], allowed: list[str | None]) -> dict[str, list[str]]:
+    """A total is not known before its parts, so it is no input for them unless it was asked for."""
+    pairs = [(part, total.name) for total in totals for part in total.parts]
+    pairs += [(total.name, total.parts[0]) for total in totals if len(total.parts) == 1]
+    barred: dict[str, list[str]] = {}
+    # The list grows as it is read, since a grand total also holds the parts of its subtotals.
+    for part, whole in pairs:
+        if whole not in (part, *barred.get(part, ())):
+            barred.setdefault(part, []).append(whole)
+            pairs += [(part, total.name) for total in totals if whole in total.parts]
+    return {part: [w for w in wholes if w not in allowed] for part, wholes in barred.items()}

@@ -1,0 +1,217 @@
+"""Trying a target's models again on past jobs, with only the columns that a new job gives.
+
+The study scored its models with the other columns known, which says nothing about a job that has
+only its size. So each set of given columns gets a cross-validation, and a choice, of its own.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.errors import InputError
+from tamiz.evaluation.bootstrap import corrected_gain
+from tamiz.evaluation.goal import Goal
+from tamiz.evaluation.metrics import Truth
+from tamiz.evaluation.search import Search
+from tamiz.evaluation.splits import random_folds
+from tamiz.methods.fitting import sample_positions
+from tamiz.methods.names import make
+from tamiz.studies.relate.cases import OUTLIER_STEPS, QUICK_METHODS, RATIO
+from tamiz.studies.table import FEWEST_ROWS
+from tamiz.sweep.fitting import FittedCell
+from tamiz.tables.rows import Rows
+from tamiz.tables.schema import Schema
+
+if TYPE_CHECKING:
+    from tamiz.sweep.cells import Cell
+    from tamiz.sweep.models import SavedModels
+
+TAILS = (0.05, 0.95)
+_N_FOLDS = 5
+_MOST_ROWS = 1500
+_FEW_COLUMNS = 4
+_STEPS_FOR_FEW_COLUMNS = ("per-size", "iqr", "log")
+_PROPORTIONS = np.array([0.0, 0.5, 0.8, 0.95])
+
+Columns = tuple[int, ...]
+
+
+@dataclass
+class Background:
+    """What a saved target keeps besides its models.
+
+    Attributes
+    ----------
+    related : the inputs that predict it on their own, strongest first.
+    zeroed : the columns in which a zero means "not recorded".
+    blocks : for each saved row, its group.
+    """
+
+    related: list[str]
+    size: str | None
+    zeroed: list[str]
+    blocks: np.ndarray
+    metric: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cell, and the inputs that it is fitted on."""
+
+    cell: Cell
+    columns: Columns
+
+    @property
+    def key(self) -> tuple[str, Columns]:
+        return self.cell.name, self.columns
+
+
+@dataclass(frozen=True)
+class Choice:
+    """A candidate, or None for the constant, and what it gave for the held-out `observed`."""
+
+    candidate: Candidate | None
+    beats_baseline: bool
+    observed: np.ndarray
+    predicted: np.ndarray
+
+    def interval(self, estimates: np.ndarray) -> np.ndarray:
+        """Lower and upper bounds. They widen with the estimate if the past errors did."""
+        errors, sizes = self.observed - self.predicted, np.abs(self.predicted)
+        mean = sizes.mean() or 1.0
+        scales = mean + _PROPORTIONS[:, None] * (sizes - mean)
+        # The proportion that a Laplace law finds likeliest, with the worst errors left out.
+        spread = np.sort(np.abs(errors) / scales)[:, : int(0.95 * len(errors))].mean(axis=1)
+        best = (spread * np.exp(np.log(scales / mean).mean(axis=1))).argmin()
+        tails = np.quantile(errors / scales[best], TAILS, method="weibull")
+        scale = mean + _PROPORTIONS[best] * (np.abs(estimates) - mean)
+        return estimates + np.outer([min(tails[0], 0), max(tails[1], 0)], scale)
+
+
+class Trials:
+    """One target's models on its past jobs. Fits are kept, since most new jobs share them."""
+
+    def __init__(self, models: SavedModels) -> None:
+        self.models, self.background = models, models.study
+        self._all = tuple(range(len(models.schema.names)))
+        self._floor = 0.0 if models.y.min() >= 0 else -np.inf
+        self._rows = sample_positions(len(models.y), _MOST_ROWS, models.seed)
+        rng = np.random.default_rng(models.seed)
+        self._folds = random_folds(0, self._rows, _N_FOLDS, rng, None, self.background.blocks)
+        self._fitted: dict[tuple[str, Columns, int | None], FittedCell] = {}
+        self._typical = self._centre(models.y)
+        self._constant = np.full(len(models.y), np.nan)
+        for fold in self._folds:
+            self._constant[fold.held] = self._centre(models.y[fold.train])
+
+    def extreme(self, values: np.ndarray) -> np.ndarray:
+        """The cells of new jobs that one of the study's outlier steps would discard."""
+        steps = {s.name: s for cell in self.models.cells for s in cell.steps}
+        found = np.zeros(values.shape, bool)
+        for name in filter(steps.__contains__, OUTLIER_STEPS):
+            step = make(name, **steps[name].parameters)
+            past = self.models
+            step.prepare_rows(Rows(past.values, past.schema.n_levels, np.zeros(len(past.y)), 0))
+            found |= np.isnan(step.transform_rows(values)) & ~np.isnan(values)
+        return found
+
+    def leading(self, given: Columns) -> Columns:
+        """The few given columns worth a model of their own, the most telling first."""
+        names = self.models.schema.names
+        telling = [names.index(name) for name in self.background.related]
+        leading = [j for j in telling if j in given][: _FEW_COLUMNS - 1]
+        few = len(given) <= _FEW_COLUMNS
+        rest = [j for j in given if few or names[j] == self.background.size]
+        return tuple(dict.fromkeys([*leading, *rest]))
+
+    def choose(self, given: Columns, model: str, *, extreme: bool) -> Choice:
+        """The model for jobs with these columns. `extreme` jobs must keep their odd values."""
+        candidates = self._candidates(given, model, extreme)
+        rows = self._comparable_rows(given)
+        tried = [(c, self._held_out(c, given)[rows]) for c in candidates]
+        tried = [(c, predicted) for c, predicted in tried if not np.isnan(predicted).any()]
+        if tried:
+            search = self._search(rows, np.stack([predicted for _, predicted in tried]))
+            simple = self._search(rows, self._constant[None, rows])
+            gain = corrected_gain(search, simple, self.background.blocks[rows], self.models.seed)
+            if gain.lower > 0 or model != "recommended":
+                candidate, predicted = tried[search.best()[0].members[0]]
+                return Choice(candidate, bool(gain.lower > 0), self.models.y[rows], predicted)
+        return Choice(None, False, self.models.y, np.full(len(self.models.y), self._typical))
+
+    def estimate(self, choice: Choice, values: np.ndarray) -> np.ndarray:
+        """Rows of estimates, lower bounds and upper bounds."""
+        estimates = np.full(len(values), self._typical)
+        if choice.candidate:
+            estimates = self._predict(choice.candidate, None, values)
+        return np.vstack([estimates, choice.interval(estimates)]).clip(self._floor)
+
+    def _centre(self, y: np.ndarray) -> float:
+        return float(np.median(y) if self.background.metric == "mae" else y.mean())
+
+    def _candidates(self, given: Columns, model: str, extreme: bool) -> list[Candidate]:
+        """The study's model on all its inputs, and simple cells on the leading ones alone."""
+        cells = self.models.members(self.models.resolve(model))
+        studied = [Candidate(cell, self._all) for cell in cells]
+        if not given or model not in ("recommended", "searched"):
+            return studied if given else []
+        if extreme:
+            studied = [c for c in studied if not {s.name for s in c.cell.steps} & {*OUTLIER_STEPS}]
+        if studied and given == self._all:
+            return studied
+        leading = self.leading(given)
+        subsets = dict.fromkeys([leading[:1], tuple(sorted(leading))] if leading else [])
+        return [Candidate(c, s) for s in subsets for c in self._simple_cells(s, extreme)] + studied
+
+    def _simple_cells(self, columns: Columns, extreme: bool) -> list[Cell]:
+        """The study's cells, less the steps that only a wide table needs."""
+        (searched,) = self.models.members(self.models.roles["searched"])
+        has_size = self.background.size in [self.models.schema.names[j] for j in columns]
+        methods = {*QUICK_METHODS, RATIO, searched.method.name}
+        unwanted = {*(() if has_size else ("per-size", RATIO)), *(OUTLIER_STEPS if extreme else ())}
+        kept = set(_STEPS_FOR_FEW_COLUMNS) - unwanted
+        cells = (
+            replace(cell, steps=tuple(step for step in cell.steps if step.name in kept))
+            for cell in self.models.cells
+            if cell.method.name in methods - unwanted
+        )
+        return list({cell.name: cell for cell in cells}.values())
+
+    def _comparable_rows(self, given: Columns) -> np.ndarray:
+        """The past jobs that, like the new one, have its most telling column."""
+        rows = self._rows[~np.isnan(self._constant[self._rows])]
+        alike = rows[~np.isnan(self.models.values[rows][:, self.leading(given)[:1]]).any(axis=1)]
+        return alike if len(alike) >= FEWEST_ROWS else rows
+
+    def _search(self, rows: np.ndarray, predictions: np.ndarray) -> Search:
+        truth = Truth(self.models.y[rows], 0)
+        return Search(Goal(self.background.metric), truth, predictions, np.zeros_like(predictions))
+
+    def _held_out(self, candidate: Candidate, given: Columns) -> np.ndarray:
+        """Each past job's estimate from the others. NaN if the candidate cannot be fitted."""
+        hidden = ~np.isin(self._all, given)
+        predicted = np.full(len(self.models.y), np.nan)
+        for number, fold in enumerate(self._folds):
+            values = np.where(hidden, np.nan, self.models.values[fold.held])
+            try:
+                predicted[fold.held] = self._predict(candidate, number, values)
+            except InputError:
+                break
+        return predicted
+
+    def _predict(self, candidate: Candidate, fold: int | None, values: np.ndarray) -> np.ndarray:
+        """By the candidate as fitted on a fold's training rows, or on all rows."""
+        models, columns, key = self.models, list(candidate.columns), (*candidate.key, fold)
+        if fold is None and candidate.columns == self._all:
+            self._fitted[key] = models.fit(candidate.cell)
+        if key not in self._fitted:
+            train = slice(None) if fold is None else self._folds[fold].train
+            names, levels = models.schema.names, models.schema.levels
+            schema = Schema([names[j] for j in columns], [levels[j] for j in columns])
+            inputs = models.values[train].take(columns, axis=1)
+            rows = Rows(inputs, schema.n_levels, models.y[train], 0)
+            self._fitted[key] = FittedCell.fit(candidate.cell, rows, schema, models.seed)
+        return self._fitted[key].predict(values.take(columns, axis=1))[0].clip(self._floor)
