@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.ensembles.base import Bag, Ensemble, draw
 from tamiz.ensembles.members import support
-from tamiz.ensembles.msmote import msmote_source, smote_source
+from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.hybrid import spider_counts
 from tamiz.resampling.neighbours import class_rows, nearest, points_of
 from tamiz.tables.estimator import generator
@@ -34,10 +34,10 @@ class _Bagger(Ensemble):
             self.estimators_.append(self._fit_member(bag, rng))
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
-        votes, confidence = np.zeros((2, len(values), self.n_classes_))
+        votes, confidence = np.zeros((2, len(values), len(self.seen_)))
         each_row, n_members = np.arange(len(values)), len(self.estimators_)
         for member in self.estimators_:
-            shares = support(member, values)
+            shares = support(member, values, self.seen_)
             votes[each_row, shares.argmax(axis=1)] += 1
             confidence += shares
         return (votes + _TIE_BREAK * confidence / n_members) / (n_members + _TIE_BREAK)
@@ -85,11 +85,13 @@ class _BalancedBagger(_Bagger):
     def _bags(self, rows: Rows, weight: np.ndarray, rng: np.random.Generator) -> Iterator[Bag]:
         self._note_if_positives_lead(rows)
         sizes = np.bincount(rows.y)
-        codes = np.flatnonzero(sizes)
+        codes = np.flatnonzero(sizes).tolist()
         for turn in range(1, self.n_estimators + 1):
             size = self._size(sizes[codes], turn)
             whole = self._whole_class(sizes == size) if self._keeps_whole else -1
-            counts = sum(rows.y == c if c == whole else draw(rows, c, size, rng) for c in codes)
+            counts = np.zeros(len(rows), dtype=np.int64)
+            for code in codes:
+                counts += rows.y == code if code == whole else draw(rows, code, size, rng)
             yield Bag(rows, weight * counts)
 
     def _whole_class(self, right_size: np.ndarray) -> int:

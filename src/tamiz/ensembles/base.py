@@ -101,7 +101,8 @@ class Ensemble(ImbalancedClassifier):
     Attributes
     ----------
     estimators_ : list of TableClassifier
-    n_classes_ : int
+    seen_ : bool array of shape (n_classes,)
+        Which class codes had training rows.
     size_ : int
         The members' total number of nodes, if they are trees.
     """
@@ -122,8 +123,9 @@ class Ensemble(ImbalancedClassifier):
         self.random_state = random_state
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        self.estimators_, self.n_classes_ = [], rows.n_classes
-        vars(self).pop("size_", None)
+        self.estimators_ = []
+        self.seen_ = np.array([(rows.y == code).any() for code in range(rows.n_classes)])
+        self.__dict__.pop("size_", None)  # an earlier fit may have had trees
         super().fit_rows(rows, weight)
         if all(hasattr(member, "size_") for member in self.estimators_):
             self.size_ = sum(vars(member)["size_"] for member in self.estimators_)

@@ -9,7 +9,7 @@ import numpy as np
 
 from tamiz.ensembles.base import Bag, Ensemble, undersample
 from tamiz.ensembles.members import support
-from tamiz.ensembles.msmote import msmote_source, smote_source
+from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.neighbours import class_rows, mean_and_spread
 from tamiz.resampling.synthesis import NOT_FEWER, whole_columns
 from tamiz.tables.estimator import generator
@@ -64,8 +64,8 @@ class Booster(Ensemble):
 
     def _votes(self, member: TableClassifier, values: np.ndarray) -> np.ndarray:
         if self._graded:
-            return support(member, values)
-        return np.eye(self.n_classes_).take(member.predict_rows(values), axis=0)
+            return support(member, values, self.seen_)
+        return np.eye(len(self.seen_)).take(member.predict_rows(values), axis=0)
 
     def _fit(self, rows: Rows, weight: np.ndarray) -> None:
         rng = generator(self.random_state)
@@ -78,7 +78,7 @@ class Booster(Ensemble):
         members: list[TableClassifier] = []
         says: list[float] = []
         costs, total = self._row_costs(rows, weight), weight.sum()
-        own_class = np.arange(len(rows)) * self.n_classes_ + rows.y
+        own_class = np.arange(len(rows)) * rows.n_classes + rows.y
         state = Round(rows, weight, 0, rng)
         for _ in range(self.n_estimators):
             member = self._fit_member(self._bag(state), rng)
@@ -102,7 +102,7 @@ class Booster(Ensemble):
         return (members, says) if members else ([member], [1.0])
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
-        votes = np.zeros((len(values), self.n_classes_))
+        votes = np.zeros((len(values), len(self.seen_)))
         for member, say in zip(self.estimators_, self.estimator_weights_, strict=True):
             votes += say * self._votes(member, values)
         return votes / sum(self.estimator_weights_)

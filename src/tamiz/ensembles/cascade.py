@@ -60,8 +60,15 @@ class BalanceCascade(EasyEnsemble):
     """`EasyEnsemble` in which each run sees only the negative rows that earlier runs got wrong.
 
     Liu, Wu and Zhou 2009. Each run's threshold lets through the same share of the negative rows,
-    such that the last run is left with as many as there are positive rows. The parameters are
-    those of `EasyEnsemble`.
+    such that the last run is left with as many as there are positive rows. The other parameters
+    are those of `EasyEnsemble`.
+
+    Parameters
+    ----------
+    sum_thresholds : bool, default=False
+        Whether the final vote needs only the sum of the runs' thresholds, as in the paper, rather
+        than a majority. Each threshold is set to let many negative rows through, so their sum
+        often calls most of the negative training rows positive.
 
     Attributes
     ----------
@@ -69,14 +76,29 @@ class BalanceCascade(EasyEnsemble):
         The share of the vote above which a row is positive.
     """
 
+    def __init__(
+        self,
+        estimator: Any = None,
+        n_estimators: int = 10,
+        *,
+        n_bags: int = 4,
+        sum_thresholds: bool = False,
+        pos_label: Any = None,
+        random_state: Any = None,
+    ) -> None:
+        super().__init__(
+            estimator, n_estimators, n_bags=n_bags, pos_label=pos_label, random_state=random_state
+        )
+        self.sum_thresholds = sum_thresholds
+
     def _fit(self, rows: Rows, weight: np.ndarray) -> None:
-        rng, self.estimator_weights_ = generator(self.random_state), []
+        self.threshold_ = 0.5
         ratio = len(class_rows(rows, 1)) / len(class_rows(rows, 0))
         if ratio >= 1 or self.n_bags == 1:
-            self._note("There were no negative rows to spare, so EasyEnsemble was used.")
-            self.threshold_ = 0.5
+            self._note("No negative rows could be set aside, so EasyEnsemble was used.")
             super()._fit(rows, weight)
             return
+        rng, self.estimator_weights_ = generator(self.random_state), []
         passing, thresholds = ratio ** (1 / (self.n_bags - 1)), 0.0
         for _ in range(self.n_bags):
             run = self._add_run(rows, weight, rng)
@@ -86,7 +108,8 @@ class BalanceCascade(EasyEnsemble):
             thresholds += scores[hardest[-1]]
             left = np.concatenate([class_rows(rows, 1), negatives[hardest]])
             rows, weight = rows.take(left), weight[left]
-        self.threshold_ = float(thresholds / sum(self.estimator_weights_))
+        if self.sum_thresholds:
+            self.threshold_ = float(thresholds / sum(self.estimator_weights_))
 
     def _positive_votes(self, run: slice, values: np.ndarray) -> np.ndarray:
         votes = [member.predict_rows(values) for member in self.estimators_[run]]

@@ -34,11 +34,15 @@ def new_member(estimator: Any, rng: np.random.Generator) -> TableClassifier:
     return member.set_params(**{name: int(rng.integers(2**31 - 1)) for name in seeds})
 
 
-def support(member: TableClassifier, values: np.ndarray) -> np.ndarray:
-    """A member's confidence in each class. For C4.5 it is the leaf's Laplace estimate."""
+def support(member: TableClassifier, values: np.ndarray, seen: np.ndarray) -> np.ndarray:
+    """A member's confidence in each class: for C4.5, the Laplace estimate over those `seen`."""
     if not isinstance(member, C45Classifier):
         return member.proba_rows(values)
-    weights = member.leaf_weights_rows(values) + 1
+    weights = member.leaf_weights_rows(values)
+    if np.isnan(values).any():
+        # A row that reaches several leaves should take their shares, not favour the heaviest.
+        weights = member.proba_rows(values) * weights.sum(axis=1, keepdims=True)
+    weights += seen
     return weights / (weights @ np.ones(weights.shape[1]))[:, None]
 
 

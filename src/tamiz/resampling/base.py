@@ -74,6 +74,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         The input row behind each output row of `fit_resample`. Synthetic rows follow these.
     """
 
+    _estimator_type = "sampler"  # what imbalanced-learn's `is_sampler` reads
     pos_label: Any
     schema_: Schema
 
@@ -84,6 +85,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         check_parameters(self)
         check_classes(self, rows)
         self.notes_: list[str] = []
+        if len(rows) <= getattr(self, "n_neighbors", 0):
+            self.notes_.append("There were too few rows, so fewer neighbours voted.")
         sample = self._sample(rows)
         for code in np.flatnonzero(np.bincount(sample.classes(rows), minlength=2) == 0):
             name = "positive" if code else "negative"
@@ -110,7 +113,7 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
 
         Frames and series come back with their types and a fresh index.
         """
-        if not hasattr(X, "columns") and np.asarray(X).dtype.kind in "OUS" and np.ndim(X) == 2:
+        if not hasattr(X, "columns") and _holds_labels(np.asarray(X)):
             frame, y = self.fit_resample(pd.DataFrame(X).infer_objects(), y)
             return frame.to_numpy(dtype=object), y
         values = encode_inputs(self, X, reset=True)
@@ -146,6 +149,10 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         tags.input_tags.allow_nan = True
         tags.target_tags.required = True
         return tags
+
+
+def _holds_labels(array: np.ndarray) -> bool:
+    return array.ndim == 2 and array.dtype.kind in "OUS"
 
 
 def _changes_nothing(sample: Sample, rows: Rows) -> bool:

@@ -34,9 +34,11 @@ def mean_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     origin = np.nan_to_num(np.fmax.reduce(values)) if incomplete else values[0]
     offsets = values - origin
     offsets[missing] = 0
+    size = np.einsum("ij->j", np.abs(offsets)) + np.finfo(float).tiny
+    offsets /= size  # so that squares neither overflow nor vanish
     mean = np.einsum("ij->j", offsets) / count
     variance = np.einsum("ij,ij->j", offsets, offsets) / count - mean**2
-    return origin + mean, np.sqrt(np.maximum(variance, 0))
+    return origin + size * mean, size * np.sqrt(np.maximum(variance, 0))
 
 
 def column_scales(rows: Rows) -> tuple[np.ndarray, np.ndarray]:

@@ -134,7 +134,7 @@ def _split_nodes(
 
 
 @njit(cache=True)
-def _term(difference: np.float32, gower: bool) -> np.float32:
+def _term(difference: np.float32, gower: bool | np.bool_) -> np.float32:
     if gower:
         return abs(difference) if abs(difference) < _ONE else _ONE
     difference = difference if difference == difference else _ONE
@@ -142,7 +142,7 @@ def _term(difference: np.float32, gower: bool) -> np.float32:
 
 
 @njit(cache=True)
-def _scan(point: np.ndarray, block: np.ndarray, gower: bool, out: np.ndarray) -> None:
+def _scan(point: np.ndarray, block: np.ndarray, gower: bool | np.bool_, out: np.ndarray) -> None:
     """The distances from a point to a block."""
     for i in range(BLOCK):
         out[i] = 0
@@ -184,7 +184,20 @@ def _bound(
 
 
 @njit(cache=True)
+def _nearer(low: np.ndarray, high: np.ndarray, tree: SearchTree, first: int, second: int) -> int:
+    """The one of two nodes whose centre is nearer to that of a box."""
+    lead = 0.0
+    for j in range(len(low)):
+        one = tree.low[first, j] + tree.high[first, j] - low[j] - high[j]
+        other = tree.low[second, j] + tree.high[second, j] - low[j] - high[j]
+        if one == one and other == other:
+            lead += one * one - other * other
+    return second if lead > 0 else first
+
+
+@njit(cache=True)
 def _insert(found: np.ndarray, distances: np.ndarray, row: int, new: int, far: np.float32) -> None:
+    """Put a point in its place in a row's list, if it is near enough."""
     last = found.shape[1] - 1
     place = last + 1
     while place > 0 and (
@@ -213,6 +226,7 @@ def _search(
     bound: np.ndarray,
     scanned: np.ndarray,
 ) -> None:
+    """Walk `tree` once for each block of queries. `limit` is how far each still has to look."""
     last = found.shape[1] - 1
     points = np.empty((BLOCK, tree.low.shape[1]), dtype=np.float32)
     for leaf in range(len(queries.nodes)):
@@ -236,16 +250,9 @@ def _search(
                 row = queries.order[first + q]
                 if bound[q] == limit[q] and tree.nodes[node, _EARLIEST] > found[row, last]:
                     continue
-                if second:
-                    # Visit first the child whose centre is nearer to that of the queries.
-                    lean = 0.0
-                    for j in range(len(block)):
-                        centre = queries.low[leaf, j] + queries.high[leaf, j]
-                        one = tree.low[node + 1, j] + tree.high[node + 1, j] - centre
-                        other = tree.low[second, j] + tree.high[second, j] - centre
-                        lean += _term(one, False) - _term(other, False)
-                    stack[depth] = node + 1 if lean > 0 else second
-                    stack[depth + 1] = second if lean > 0 else node + 1
+                if second:  # one query that needs a node is reason to open it for all
+                    near = _nearer(queries.low[leaf], queries.high[leaf], tree, node + 1, second)
+                    stack[depth], stack[depth + 1] = node + 1 + second - near, near
                     depth += 2
                     break
                 _scan(points[q], tree.blocks[start // BLOCK], gower, scanned)
@@ -267,7 +274,7 @@ def _condense(
     for row in range(len(points)):
         taken[row] = True
         for start in range(0, size, BLOCK):
-            _scan(points[row], store[start // BLOCK], size < 0, out)
+            _scan(points[row], store[start // BLOCK], np.bool_(False), out)
             for i in range(size - start, BLOCK):
                 out[i] = np.inf
             if _count_within(out, radius[row]):
