@@ -1,0 +1,117 @@
+"""The noise study's conclusions in plain words, for the report and the terminal alike."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import Any
+
+from tamiz.report import sentences
+
+_MOST_COLUMNS = 3
+
+
+def points(value: float | None) -> str:
+    """An error, or a change in one."""
+    if value is None:
+        return "–"
+    return f"{value:,.0f}" if abs(value) >= 99.95 else f"{value:z.1f}"
+
+
+def _noise(entry: dict[str, Any]) -> str:
+    return "missing cells" if entry["kind"] == "missing" else "noise"
+
+
+def headline(entry: dict[str, Any]) -> str:
+    if entry["robust"] is None:
+        return (
+            "No model is clearly better than a constant on clean validation rows, so none can be "
+            f"said to survive {_noise(entry)}."
+        )
+    return f"{entry['robust']['name']} stands up best to {_noise(entry)}."
+
+
+def _decline(entry: dict[str, Any]) -> str:
+    test, limit = entry["robust"]["test"], entry["robust"]["no_better_from"]
+    clean, last, constant = (points(test[key]) for key in ("clean", "last", "constant"))
+    top = f"{entry['levels'][-1]:g}% of the cells {'missing' if entry['kind'] == 'missing' else 'wrong'}"
+    if entry["task"] == "classification":
+        text = f"It misclassifies {clean}% of clean test rows, and {last}% with {top}."
+        constant += "%"
+    else:
+        text = (
+            f"Its test error is {clean} on clean rows, and {last} with {top} (the mean scores 100)."
+        )
+    if limit is None:
+        return f"{text} It stays ahead of the best constant ({constant}) at every level."
+    when = f"From {limit:g}% {_noise(entry)}" if limit else "Even on clean rows"
+    return f"{text} {when}, the best constant ({constant}) errs no more than it does."
+
+
+def _leaders(entry: dict[str, Any]) -> str:
+    first, *later = (
+        ("a constant" if leader["name"] == "constant" else leader["name"], leader["level"])
+        for leader in entry["leaders"]
+    )
+    if not later:
+        return f"In hindsight, {first[0]} has the least test error at every level."
+    changes = ", ".join(f"{name} from {level:g}%" for name, level in later)
+    return f"In hindsight, {first[0]} has the least test error on clean rows, then {changes}."
+
+
+def _columns(entry: dict[str, Any]) -> str:
+    model, ranking = entry["columns"]["model"], entry["columns"]["ranking"]
+    clear = [c for c in ranking if (c["increase"] or 0) > max(c["error_margin"] or 0, 0.05)]
+    if not clear:
+        return f"No single column clearly raises the error of {model}."
+    named = ", ".join(f"{c['column']} (+{points(c['increase'])})" for c in clear[:_MOST_COLUMNS])
+    return f"Measure with most care, by the error that each alone adds to {model}: {named}."
+
+
+def _clean(entry: dict[str, Any]) -> str:
+    name = entry["searched"]["name"] if entry["robust"] else "the best model found"
+    return (
+        f"For clean inputs, validation chose {name}. {sentences.evidence(entry)} "
+        f"Verdict: {sentences.VERDICT_NAMES[entry['verdict']]}."
+    )
+
+
+def wording(entry: dict[str, Any]) -> list[str]:
+    """The finding, then the sentences that support it."""
+    lines = [headline(entry)]
+    if entry["robust"]:
+        lines += [_decline(entry), _leaders(entry), _columns(entry)]
+    return [*lines, _clean(entry)]
+
+
+def overall(entries: list[dict[str, Any]]) -> str:
+    """One sentence for several data sets."""
+    chosen = Counter(entry["robust"]["name"] for entry in entries if entry["robust"])
+    if not chosen:
+        return f"In none of the {len(entries)} data sets is a model clearly better than a constant."
+    (first, count), *others = chosen.most_common()
+    text = f"{first} stands up best to {_noise(entries[0])} in {count} of {len(entries)} data sets"
+    text += "".join(f", {name} in {count}" for name, count in others)
+    rest = len(entries) - chosen.total()
+    return f"{text}. In {rest}, no model is clearly better than a constant." if rest else f"{text}."
+
+
+def summary_lines(summary: dict[str, Any]) -> list[str]:
+    entries, lines = summary["datasets"], []
+    for entry in entries:
+        finding, *support = entry["finding"]
+        lines += [f"{entry['name']}: {finding}"]
+        lines += [f"  {line}" for line in [*support, *entry["notices"]]]
+    if len(entries) > 1:
+        lines.append(summary["finding"])
+    for ranking in summary["rankings"]:
+        methods = ranking["area"]["methods"]
+        ranks = ", ".join(f"{method['name']} {method['mean_rank']:.1f}" for method in methods)
+        lines.append(f"Mean rank by test error over the levels ({ranking['task']}): {ranks}.")
+    return lines + sentences.summary_lines(summary | {"datasets": []})
+
+
+def worded(summary: dict[str, Any]) -> dict[str, Any]:
+    """The summary with its findings and conclusions in words."""
+    entries = [entry | {"finding": wording(entry)} for entry in summary["datasets"]]
+    summary = summary | {"datasets": entries, "finding": overall(entries)}
+    return summary | {"conclusions": summary_lines(summary)}

@@ -1,0 +1,193 @@
+"""Models brought from Python: any estimator, or the model of a saved run."""
+
+from __future__ import annotations
+
+import pickle
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Self
+
+import joblib
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
+from sklearn.exceptions import NotFittedError
+from sklearn.frozen import FrozenEstimator
+from sklearn.utils.validation import check_is_fitted
+
+from tamiz.errors import InputError
+from tamiz.studies.run import Run
+from tamiz.tables.schema import Schema, label_text
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tamiz.sweep.dataset import Dataset
+    from tamiz.sweep.models import SavedModels
+    from tamiz.tables.rows import Rows
+
+
+class _SavedModel(BaseEstimator):
+    """One model of a run, as an estimator that takes frames."""
+
+    def __init__(self, saved: SavedModels, name: str) -> None:
+        self.saved = saved
+        self.name = name
+
+    @property
+    def feature_names_in_(self) -> list[str]:
+        return self.saved.schema.names
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
+        codes = Schema(["y"], [self.saved.classes]).encode(y.to_frame())[:, 0]
+        if np.isnan(codes).any():
+            raise InputError("The saved run has other classes than this table.")
+        target = codes.astype(np.int64) if self.saved.classes else codes
+        self.saved = replace(self.saved, values=self.saved.schema.encode(X), y=target, fitted={})
+        return self
+
+    def predict(self, X: pd.DataFrame) -> np.ndarray:
+        prediction = self.saved.predict(self.name, self.saved.schema.encode(X))
+        return np.array(self.saved.classes)[prediction] if self.saved.classes else prediction
+
+
+def named_estimators(models: Any) -> dict[str, Any]:
+    """The `models` option as estimators by name."""
+    if models is None:
+        return {}
+    if not isinstance(models, Mapping):
+        raise InputError('Give `models` as a dict with a name for each, such as {"mine": model}.')
+    return {str(name): _as_estimator(name, model) for name, model in models.items()}
+
+
+def _as_estimator(name: str, model: Any) -> Any:
+    if isinstance(model, Run):
+        model = model.models(), "recommended"
+    if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "resolve"):
+        return _SavedModel(model[0], model[0].resolve(model[1]))
+    if not hasattr(model, "predict"):
+        raise InputError(
+            f"The model {name!r} has no `predict`. From Python, give an estimator, a run, or "
+            '(run.models(), "searched"). A study.toml cannot hold models.'
+        )
+    return model
+
+
+def fingerprint(estimator: Any) -> str:
+    """Equal for equal models. One that cannot be hashed is never taken for another."""
+    try:
+        return joblib.hash(estimator)
+    except (pickle.PicklingError, TypeError, AttributeError):
+        return uuid.uuid4().hex
+
+
+def _is_fitted(estimator: Any) -> bool:
+    if not isinstance(estimator, BaseEstimator):
+        return True
+    try:
+        check_is_fitted(estimator)
+    except NotFittedError:
+        return False
+    return True
+
+
+@dataclass(frozen=True)
+class _Column:
+    """Turns encoded cells back into what the user's column holds. `like` lists its labels."""
+
+    like: pd.Series
+    is_nominal: bool
+
+    @classmethod
+    def of(cls, original: pd.Series, labels: list[str] | None) -> _Column:
+        if labels is None:
+            return cls(original.iloc[:0], is_nominal=False)
+        is_category = isinstance(original.dtype, pd.CategoricalDtype)
+        held = original.cat.categories if is_category else original.dropna().unique()
+        spelling = {label_text(value): value for value in held}
+        values = [spelling.get(label, label) for label in labels]
+        return cls(pd.Series(values, dtype="category" if is_category else None), is_nominal=True)
+
+    def decode(self, cells: np.ndarray) -> pd.Series:
+        if self.is_nominal:
+            codes = np.nan_to_num(cells, nan=-1).astype(int)
+            return self.like.reindex(codes).reset_index(drop=True)
+        if pd.api.types.is_datetime64_any_dtype(self.like):
+            return pd.to_datetime(pd.Series(cells), unit="D", utc=True).dt.tz_convert(
+                self.like.dt.tz
+            )
+        return pd.Series(cells)
+
+
+@dataclass(frozen=True)
+class Guest:
+    """An outside model. It sees frames like the user's, and is scored but never chosen.
+
+    With `refit`, a clone is fitted on each split's training rows. `inputs` gives the position and
+    the decoding of each column that it takes.
+    """
+
+    name: str
+    estimator: Any
+    refit: bool
+    inputs: dict[str, tuple[int, _Column]]
+    target: _Column
+    classes: list[str] | None
+
+    @classmethod
+    def of(
+        cls, name: str, estimator: Any, dataset: Dataset, frame: pd.DataFrame, *, own_test: bool
+    ) -> Guest:
+        """A fitted model may have seen any row but those of the user's `own_test` table."""
+        refit = not (isinstance(estimator, FrozenEstimator) or (own_test and _is_fitted(estimator)))
+        if refit and not hasattr(estimator, "get_params"):
+            raise InputError(
+                f"The model {name!r} cannot be fitted again, and may have seen these rows. "
+                "Give rows that it has not seen as `test`."
+            )
+        schema, inputs = dataset.schema, {}
+        for column in getattr(estimator, "feature_names_in_", schema.names):
+            if column not in schema.names:
+                raise InputError(
+                    f"The model {name!r} needs the column {column!r}, which is not an input. "
+                    "List the inputs with `input`."
+                )
+            j = schema.names.index(column)
+            inputs[column] = j, _Column.of(frame[column], schema.levels[j])
+        target = _Column.of(frame[dataset.target], dataset.classes)
+        return cls(name, estimator, refit, inputs, target, dataset.classes)
+
+    @property
+    def notice(self) -> str:
+        if self.refit:
+            return (
+                f"{self.name} was fitted afresh on each split's training rows. To score a fitted "
+                "model as it is, give rows that it has not seen as `test`."
+            )
+        return f"{self.name} was scored as given. That is fair only if it never saw the test rows."
+
+    def predictor(self, training: Rows) -> Callable[[np.ndarray], np.ndarray]:
+        """A function from encoded rows to class codes or numbers."""
+        model = self.estimator
+        if self.refit:
+            model = clone(model)
+            model.fit(self._frame(training.values), self.target.decode(training.y))
+        answers = Schema(["prediction"], [self.classes])
+
+        def predict(values: np.ndarray) -> np.ndarray:
+            prediction = pd.DataFrame({"prediction": np.ravel(model.predict(self._frame(values)))})
+            encoded = answers.encode(prediction)[:, 0]
+            if np.isnan(encoded).all() or (np.isnan(encoded).any() and not self.classes):
+                raise InputError("Its predictions are not values of the target.")
+            return encoded
+
+        return predict
+
+    def _frame(self, values: np.ndarray) -> pd.DataFrame:
+        return pd.DataFrame(
+            {n: column.decode(values[:, j]) for n, (j, column) in self.inputs.items()}
+        )

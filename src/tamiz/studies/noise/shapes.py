@@ -1,0 +1,87 @@
+"""Five synthetic shapes, and the points that show what noise does to a small table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tamiz.errors import InputError
+from tamiz.studies.conduct import Source
+from tamiz.studies.details import thinned
+from tamiz.studies.noise.cells import CellNoise, onsets
+
+if TYPE_CHECKING:
+    from tamiz.studies.noise.settings import NoiseSettings
+    from tamiz.sweep.dataset import Dataset
+
+SHAPES = ("checkerboard", "circles", "sine", "arctangent", "reciprocal")
+_PREFIX = "example:"
+_N_ROWS = 800
+_MOST_POINTS = 400
+
+
+def shape(name: str) -> pd.DataFrame:
+    """Two classes in a square, or a curve with no scatter."""
+    x, y = np.random.default_rng(SHAPES.index(name)).uniform(-1, 1, (2, _N_ROWS))
+    curves = {
+        "sine": (2 * np.pi * x, np.sin),
+        "arctangent": (10 * x, np.arctan),
+        "reciprocal": (2.6 + 2.4 * x, np.reciprocal),
+    }
+    if name in curves:
+        inputs, function = curves[name]
+        return pd.DataFrame({"x": inputs, "y": function(inputs)})
+    band = np.floor(2 * x) + np.floor(2 * y) if name == "checkerboard" else np.hypot(x, y) // 0.45
+    return pd.DataFrame({"x": x, "y": y, "class": np.where(band % 2, "dark", "light")})
+
+
+@dataclass(frozen=True)
+class _Shape(Source):
+    @property
+    def location(self) -> str:
+        return _PREFIX + self.name
+
+
+def with_shapes(sources: list[Source]) -> list[Source]:
+    """Put the shapes in the place of "example:shapes", or of one such as "example:sine"."""
+    expanded: list[Source] = []
+    for source in sources:
+        name = Path(source.data).name if source.is_file else ""
+        if not name.startswith(_PREFIX):
+            expanded.append(source)
+            continue
+        name = name.removeprefix(_PREFIX)
+        if name not in ("shapes", *SHAPES):
+            raise InputError(
+                f"There is no table {_PREFIX}{name}. Give {_PREFIX}shapes, or {_PREFIX} and one "
+                f"of {', '.join(SHAPES)}."
+            )
+        expanded += [_Shape(each, shape(each)) for each in SHAPES if name in ("shapes", each)]
+    return expanded
+
+
+def gallery_row(dataset: Dataset, settings: NoiseSettings) -> dict[str, Any] | None:
+    """Training, test and noisy points, if the table can be drawn in a plane."""
+    schema, n_axes = dataset.schema, 2 if dataset.classes else 1
+    if len(schema.names) != n_axes or schema.n_levels.any() or settings.kind == "missing":
+        return None
+    fold = next(fold for fold in dataset.folds if fold.part == "test")
+    train, test = (rows[thinned(len(rows), _MOST_POINTS)] for rows in (fold.train, fold.held))
+    noise = CellNoise.learn(
+        dataset.values[fold.train], schema.n_levels, settings.kind, settings.alpha
+    )
+    values, rng = dataset.values[test], np.random.default_rng(settings.seed)
+    onset = onsets(noise.changeable(values)[None], settings.layout[0], rng)[0]
+    struck = noise.strike(values, rng)
+    shown = [("training", dataset.values[train], train), ("test", values, test)]
+    for level in sorted({settings.level[1:3][-1], settings.level[-1]}):
+        shown.append((f"{level:g}% noise", np.where(onset < level, struck, values), test))
+    panels = [
+        {"title": title, "points": np.column_stack([inputs, dataset.y[rows]])}
+        for title, inputs, rows in shown
+    ]
+    return {"name": dataset.name, "panels": panels}

@@ -1,0 +1,181 @@
+"""The unit of work: fit every model on one fold, then score them all on its noisy copies."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.studies.noise.cells import CellNoise
+from tamiz.studies.noise.trial import Trial, full_loss, losses
+from tamiz.sweep.cells import derive_seed
+from tamiz.sweep.fitting import FittedCell, notes_of
+from tamiz.sweep.tasks import FitTask, Outcome, fold_seed
+from tamiz.tables.rows import Rows
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+    from tamiz.studies.noise.guests import Guest
+    from tamiz.studies.noise.settings import Layout, NoiseSettings
+    from tamiz.sweep.cells import Cell
+    from tamiz.sweep.dataset import Dataset
+
+    Predictor = Callable[[np.ndarray], np.ndarray]
+
+# Copies of each level over all splits. Validation only has to put the models in order.
+_FEWEST_COPIES = {"test": 20, "validation": 6}
+_FEWEST_TO_JUDGE = 3
+# For the estimate of running time: per noisy row, and per cell of it, for each model.
+_ROW_SECONDS, _CELL_SECONDS = 4e-7, 3e-8
+
+
+@dataclass
+class NoisyOutcome(Outcome):
+    """A clean outcome, with the summed losses on each noisy copy.
+
+    `by_layout` has arrays of shape (n_copies, n_levels), and `by_column`, on a test fold, has
+    shape (n_copies, n_columns).
+    """
+
+    by_layout: dict[str, np.ndarray] = field(default_factory=dict)
+    by_column: np.ndarray | None = None
+
+
+@dataclass(eq=False)
+class NoiseTask(FitTask):
+    """Returns an outcome for each cell's and guest's name."""
+
+    settings: NoiseSettings
+    guests: list[Guest]
+    n_splits: int
+
+    @property
+    def seconds(self) -> float:
+        settings, n_columns = self.settings, self.values.shape[1]
+        conditions = len(settings.layout) * min(len(settings.level), n_columns)
+        n_rows = conditions * self._fewest_copies * min(len(self.fold.held), settings.sample)
+        per_row = len(self.cells) * (_ROW_SECONDS + _CELL_SECONDS * n_columns)
+        return super().seconds + n_rows * per_row
+
+    def run(self) -> dict[str, Outcome]:
+        train = self.fold.train
+        rows = Rows(self.values[train], self.schema.n_levels, self.y[train], self.n_classes)
+        held = self.values[self.fold.held]
+        fits = {cell.name: partial(self._fit_cell, cell, rows, held) for cell in self.cells}
+        fits |= {guest.name: partial(_fit_guest, guest, rows, held) for guest in self.guests}
+        outcomes: dict[str, NoisyOutcome] = {}
+        predictors = {}
+        for name, fit in fits.items():
+            result, seconds = self._attempt(fit)
+            if isinstance(result, str):
+                outcomes[name] = NoisyOutcome("failed", [result])
+            else:
+                outcomes[name], predict = result
+                predictors[name] = partial(self._guarded, outcomes[name], predict)
+            outcomes[name].seconds = seconds
+        if predictors:
+            done = [outcomes[name] for name in predictors]
+            self._measure(self._trial(rows, done, list(predictors.values())), done)
+        return dict(outcomes)
+
+    def failed(self, reason: str) -> dict[str, Outcome]:
+        return super().failed(reason) | {g.name: Outcome("failed", [reason]) for g in self.guests}
+
+    @property
+    def _fewest_copies(self) -> int:
+        fewest = math.ceil(_FEWEST_COPIES[self.fold.part] / self.n_splits)
+        if self.fold.part == "test":
+            fewest = max(fewest, _FEWEST_TO_JUDGE)
+        return min(fewest, self.settings.repeats)
+
+    def _fit_cell(self, cell: Cell, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
+        model = FittedCell.fit(cell, rows, self.schema, self.seed)
+        notes = model.preparation.notes + notes_of(model.estimator, cell.method)
+        size = getattr(model.estimator, "size_", None)
+        outcome = NoisyOutcome("done", notes, 0.0, size, *model.predict(held))
+        return outcome, lambda values: model.predict(values)[0]
+
+    def _guarded(self, outcome: Outcome, predict: Predictor, values: np.ndarray) -> np.ndarray:
+        """A model that breaks on noisy rows fails, and the others go on."""
+        if outcome.status == "done":
+            result, seconds = self._attempt(partial(predict, values))
+            outcome.seconds += seconds
+            if not isinstance(result, str):
+                return result
+            outcome.status = "failed"
+            outcome.notes.append(f"On noisy rows: {result}")
+        return np.zeros(len(values))
+
+    def _trial(self, rows: Rows, done: list[NoisyOutcome], predictors: list[Predictor]) -> Trial:
+        settings, held = self.settings, self.fold.held
+        clean = losses(np.array([o.prediction for o in done]), self.y[held], self.n_classes)
+        noise = CellNoise.learn(rows.values, rows.n_levels, settings.kind, settings.alpha)
+        return Trial(
+            self.values[held], self.y[held], self.n_classes, predictors, clean, noise,
+            settings.sample,
+        )  # fmt: skip
+
+    def _measure(self, trial: Trial, done: list[NoisyOutcome]) -> None:
+        for layout in self.settings.layout:
+            for outcome, lost in zip(done, self._repeat(trial, layout), strict=True):
+                outcome.by_layout[layout] = lost
+        if self.fold.part == "test":
+            by_column = trial.by_column(self._fewest_copies, self._generator("one column"))
+            for outcome, lost in zip(done, by_column, strict=True):
+                outcome.by_column = lost
+
+    def _repeat(self, trial: Trial, layout: Layout) -> np.ndarray:
+        """Add copies until the estimate is tight, or there are as many as `repeats`."""
+        levels, rng = self.settings.level, self._generator(layout)
+        lost = trial.by_level(layout, levels, self._fewest_copies, rng)
+        while self.fold.part == "test":
+            count = lost.shape[1]
+            more = min(max(count // 2, _FEWEST_TO_JUDGE), self.settings.repeats - count)
+            if not more or self._is_tight(lost):
+                break
+            lost = np.concatenate([lost, trial.by_level(layout, levels, more, rng)], axis=1)
+        return lost
+
+    def _is_tight(self, lost: np.ndarray) -> bool:
+        """Whether every mean over all splits would be known to `precision`, were they like this."""
+        full = full_loss(self.y[self.fold.held], self.y[self.fold.train], self.n_classes)
+        margin = 2 * lost.std(axis=1, ddof=1) / np.sqrt(lost.shape[1] * self.n_splits)
+        allowed = self.settings.precision / 100 * np.maximum(full, lost.mean(axis=1))
+        return bool((margin < allowed).all())
+
+    def _generator(self, purpose: str) -> np.random.Generator:
+        return np.random.default_rng(derive_seed(self.seed, "noise", purpose))
+
+
+def _fit_guest(guest: Guest, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
+    predict = guest.predictor(rows)
+    return NoisyOutcome("done", prediction=predict(held)), predict
+
+
+def noise_tasks(
+    dataset: Dataset, key: str, settings: NoiseSettings, guests: list[Guest]
+) -> list[NoiseTask]:
+    """A task for each fold. Guests are never chosen, so validation folds go without them."""
+    limit = settings.time_limit
+    return [
+        NoiseTask(
+            key=f"{key}-{number}",
+            values=dataset.values,
+            y=dataset.y,
+            n_classes=dataset.n_classes,
+            schema=dataset.schema,
+            fold=fold,
+            cells=[cell for cell in dataset.cells if not dataset.reason_to_skip(cell, limit)],
+            unprepared=frozenset(),
+            seed=fold_seed(settings.seed, number),
+            time_limit=limit,
+            settings=settings,
+            guests=guests if fold.part == "test" else [],
+            n_splits=dataset.n_splits,
+        )
+        for number, fold in enumerate(dataset.folds)
+    ]
