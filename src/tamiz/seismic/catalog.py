@@ -114,7 +114,7 @@ class _SourceReader:
 
     def _needed(self, names: list[str]) -> list[str]:
         roles = require_roles(names, self._given_for(names))
-        return [*roles.values(), *candidates(names, "magnitude")]
+        return [*roles.values(), *candidates(names, "magnitude"), *candidates(names, "time")]
 
     def events(self, cells: Cells) -> pd.DataFrame:
         given = self._given_for(list(cells.frame.columns))

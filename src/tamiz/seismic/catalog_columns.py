@@ -12,7 +12,7 @@ from tamiz.tables.cells import find_column, listed, unaccented
 # Each role's names, best first, as `_key` leaves them.
 _ALIASES = {
     "time": "origintime datetime timestamp timestring eventtime fechahora fechayhora time otime "
-    "origin ot tiempo hora horaorigen timeofday decimalyear decyear epoch",
+    "origin ot tiempo hora horaorigen timeofday decimalyear decyear epoch hour",
     "date": "origindate eventdate date fecha",
     "year": "year yr yyyy ano anio",
     "month": "month mo mon mes",

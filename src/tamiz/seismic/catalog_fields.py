@@ -16,10 +16,10 @@ from tamiz.tables.options import Options
 from tamiz.tables.schema import label_text
 
 _UNITS = {
-    "latitude": "[°º]? *[NS]?",
-    "longitude": "[°º]? *[EWO]?",
-    "depth": "(?i:km|m)?",
-    "magnitude": r"(?:\(?[Mm][A-Za-z_]{0,5}\)?)?",
+    "latitude": " *[°º]? *[NS]?$",
+    "longitude": " *[°º]? *[EWO]?$",
+    "depth": " *[kK]?[mM]$",
+    "magnitude": r"^[Mm][A-Za-z]{0,3} *| *\(?[Mm][A-Za-z_]{0,5}\)?$",
 }
 _RANGES = {
     "latitude": (-90, 90),
@@ -77,7 +77,7 @@ class Fields:
         written = with_plain_signs(texts[texts != ""])
         bare = written
         if not written.str.fullmatch(NUMBER).all():
-            bare = written.str.replace(f" *{_UNITS.get(role, '')}$", "", regex=True)
+            bare = written.str.replace(_UNITS.get(role, " +$"), "", regex=True)
             wrong = ~bare.str.fullmatch(NUMBER)
             if wrong.any():
                 raise InputError(

@@ -47,7 +47,8 @@ def _quakeml_event(event: Element) -> list[str]:
     origin, magnitude = _preferred(event, "origin"), _preferred(event, "magnitude")
     place = ("time", "latitude", "longitude", "depth")
     return [
-        event.get("publicID", ""),
+        # Where the identifier is a query, the part that other formats give.
+        re.sub(r".*eventid=([^&]+).*", r"\1", event.get("publicID", "")),
         event.findtext("{*}type", ""),
         *(origin.findtext(f"{{*}}{name}/{{*}}value", "") for name in place),
         magnitude.findtext("{*}mag/{*}value", ""),

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from tamiz.errors import InputError
-from tamiz.seismic.catalog_columns import is_local, is_universal
+from tamiz.seismic.catalog_columns import candidates, is_local, is_universal
 from tamiz.seismic.catalog_fields import Fields
 from tamiz.tables.cells import first_of, fold
 from tamiz.tables.dates import CLOCK, DATE, AmbiguousDatesError, has_zone, read_dates
@@ -18,6 +18,10 @@ from tamiz.tables.numbers import NUMBER
 
 NO_TIME_OF_DAY = "events with no time of day put at midnight, their order within a day lost"
 
+# Times, and whether each is known to be in UTC.
+Times = tuple[pd.Series, pd.Series | bool]
+
+_MIDNIGHT = "[T ]00:00(?::00)?$"
 _SECONDS = {"hour": 3600, "minute": 60, "second": 1}
 _COMPACT_DAY = "([12][0-9]{3})(0[1-9]|1[0-2])([0-3][0-9])"
 _COMPACT_CLOCK = r"([0-9]{2})([0-9]{2})([0-9]{2}(?:\.[0-9]+)?Z?)"
@@ -43,7 +47,7 @@ def origin_times(fields: Fields, zone: tzinfo | None) -> pd.Series:
     source = _source(fields)
     column = fields.column(source)
     if source == "year":
-        times, zoned = _from_parts(fields), False
+        times, zoned = _from_parts(fields)
     elif column.dtype.kind == "M" and not _has_clock_apart(fields, source):
         times, zoned = pd.to_datetime(column, utc=True), column.dt.tz is not None
     else:
@@ -76,11 +80,11 @@ def _has_clock_apart(fields: Fields, source: str) -> bool:
         return False
     if source == "year":
         return True
-    days = fields.texts(source, 1000)
-    return not days.str.contains(":").any() or _mostly(days, ".* 00:00(?::00)?")
+    days = fields.texts(source, 1000).str.replace(_MIDNIGHT, "", regex=True)
+    return not _mostly(days, ".*:.*|[0-9T ]{14,}.*")
 
 
-def _from_texts(fields: Fields, source: str) -> tuple[pd.Series, pd.Series | bool]:
+def _from_texts(fields: Fields, source: str) -> Times:
     texts = fields.texts(source)
     if _mostly(texts, f"{_COMPACT_DAY}(?:[T ]?{_COMPACT_CLOCK})?"):
         texts = texts.str.replace(
@@ -92,25 +96,39 @@ def _from_texts(fields: Fields, source: str) -> tuple[pd.Series, pd.Series | boo
         texts = texts.str.replace(" [0-9]+ km .*", "", regex=True)
     if not _has_clock_apart(fields, source):
         return _read(fields, texts), has_zone(texts)
-    return _with_clock(fields, texts.str.replace(" 00:00(?::00)?$", "", regex=True), source)
+    return _with_clock(fields, texts.str.replace(_MIDNIGHT, "", regex=True), source)
 
 
-def _with_clock(fields: Fields, days: pd.Series, source: str) -> tuple[pd.Series, pd.Series | bool]:
+def _with_clock(fields: Fields, days: pd.Series, source: str) -> Times:
     """Join days to the time of day, which is in one column or in three."""
-    if "time" not in fields.roles or ("hour" in fields.roles and "minute" in fields.roles):
+    clocks = fields.texts("time").mask(days.str.contains(":"), "")
+    if "time" not in fields.roles or (
+        "hour" in fields.roles and not _mostly(clocks, ".*:.*|.{5,}")
+    ):
         return _read(fields, days) + _time_of_day(fields), False
-    clocks = fields.texts("time")
     if _mostly(clocks, r"[0-9]{5,6}(?:\.[0-9]+)?"):
         digits = ("00000" + clocks).mask(clocks == "", "")
         clocks = digits.str.replace(f"^0*{_COMPACT_CLOCK}$", r"\1:\2:\3", regex=True)
     wrong = (clocks != "") & ~clocks.str.lower().str.fullmatch(CLOCK)
     if wrong.any():
         raise InputError(f"{first_of(clocks, wrong)} is not a time of day. Write it as 15:30:00.")
-    if is_local(fields.heading(source)) and is_universal(fields.heading("time")):
-        raise InputError("its dates are local but its times are UTC. Give both in the same zone.")
-    fields.repairs.add(NO_TIME_OF_DAY, ((clocks == "") & (days != "")).sum() * clocks.any())
+    _check_same_zone(fields, source)
     texts = (days + " " + clocks).str.strip().mask(days == "", "").rename(days.name)
+    blank = (texts != "") & ~texts.str.contains(":")
+    fields.repairs.add("blank times of day read as midnight", blank.sum())
     return _read(fields, texts), has_zone(texts)
+
+
+def _check_same_zone(fields: Fields, source: str) -> None:
+    """A local day joined to a UTC clock would be a day out for some events."""
+    day, clock = fields.roles[source], fields.roles["time"]
+    if source in fields.given or is_universal(day) or not is_universal(clock):
+        return
+    if is_local(day) or len(candidates(list(fields.cells.frame.columns), "time")) > 1:
+        raise InputError(
+            f"{clock!r} is in UTC, but {day!r} may be local. If it is UTC too, confirm with "
+            f"--column {source}=NAME. If not, give the local --column time=NAME and --timezone."
+        )
 
 
 def _read(fields: Fields, texts: pd.Series) -> pd.Series:
@@ -148,11 +166,11 @@ def _new_year(years: pd.Series) -> pd.Series:
     return pd.Series(starts, index=years.index).dt.tz_localize("UTC")
 
 
-def _from_parts(fields: Fields) -> pd.Series:
+def _from_parts(fields: Fields) -> Times:
     years = fields.checked("year", fields.number("year"))
     if "month" not in fields.roles or "day" not in fields.roles:
         if (years % 1 > 0).any():
-            return _from_numbers(years)
+            return _from_numbers(years), True
         raise InputError(
             "it has a year but no month and day. Name them with --column month=NAME and "
             "--column day=NAME, or the whole date with --column time=NAME."
@@ -165,9 +183,7 @@ def _from_parts(fields: Fields) -> pd.Series:
     parts = [np.floor(years) - rounded_up, month, day]
     year_text, month_text, day_text = (_digits(p, n) for p, n in zip(parts, (4, 2, 2), strict=True))
     days = (year_text + "-" + month_text + "-" + day_text).fillna("").rename(fields.roles["day"])
-    if "time" in fields.roles and "minute" not in fields.roles:
-        return _with_clock(fields, days, "year")[0]
-    return _read(fields, days) + _time_of_day(fields)
+    return _with_clock(fields, days, "year")
 
 
 def _digits(numbers: pd.Series, width: int) -> pd.Series:

@@ -24,6 +24,8 @@ def find_delimiter(text: bytes) -> str:
     sample = list(islice(lines, 3 * _SAMPLE_LINES))
     sample = ([line for line in sample if line[0] != "#"] or sample)[:_SAMPLE_LINES]
     unquoted = re.sub(r'"[^"]*"', "x", "".join(sample)).strip("\n").split("\n")
+    if not sample:
+        return ","
     # Commas and spaces also occur inside cells, so on equal evidence they come last.
     shares = {mark: _share_alike([line.count(mark) for line in unquoted]) for mark in "\t;|,"}
     best = max(shares, key=lambda mark: shares[mark] - 0.1 * (mark == ","))
@@ -33,7 +35,9 @@ def find_delimiter(text: bytes) -> str:
             return best
         return ";"
     spaced = _share_alike([len(line.split()) - 1 for line in unquoted]) > 0.8
-    return " " if spaced and re.search(r"\d", unquoted[-1]) else best if shares[best] else ","
+    if spaced and re.search(r'\d|" +"', sample[-1]):
+        return " "
+    return best if shares[best] else ","
 
 
 def _share_alike(counts: list[int]) -> float:

@@ -76,7 +76,15 @@ def _gunzip(packed: bytes) -> bytes:
 
 def to_utf8(content: bytes) -> bytes:
     """Text saved as UTF-8, UTF-16 or Windows-1252, as UTF-8 without a byte-order mark."""
-    match = from_bytes(content, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # The library's test for prose is all but switched off, since a table of units fails it.
+    match = from_bytes(
+        content,
+        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        steps=1,
+        chunk_size=1,
+        threshold=100,
+        preemptive_behaviour=False,
+    ).best()
     if match is None:
         raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 CSV.")
     return str(match).encode().removeprefix(codecs.BOM_UTF8)

@@ -19,6 +19,8 @@ _UNIT = "(?: +[A-Za-zµ][A-Za-zµ/²³]{0,7}| *(?:[%€$£]|[°º][CF]?))$|^[€
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9)
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 _FEW_LABELS = 12
+# As floats these would lose their last digits, and different codes would become equal.
+_LONG_CODE = "[0-9]{16,}"
 
 
 class ColumnReader:
@@ -49,6 +51,8 @@ class ColumnReader:
             texts = self._without_shared_unit(texts)
             fits = texts.str.fullmatch(NUMBER)
         if not self._all_fit(texts, fits, "number"):
+            return None
+        if texts.str.fullmatch(_LONG_CODE).all():
             return None
         values = self.numbers.read(texts)
         sentinel = values.isin(_SENTINELS)
@@ -83,12 +87,12 @@ class ColumnReader:
             return bool(fits.all())
         odd = texts[~fits]
         n_values, n_odd = texts[fits].nunique(), odd.nunique()
-        one_mark_among_many = n_odd <= 2 and n_values > _FEW_LABELS
-        if fits.mean() < 0.5 and not one_mark_among_many:
+        measured = n_values > 0.25 * fits.sum() and texts[fits].str.contains("[.,]").mean() > 0.5
+        mostly_marks = n_odd <= 2 and (measured or n_values > _FEW_LABELS)
+        if fits.mean() < 0.5 and not mostly_marks:
             return False
         # Sizes such as 2, 3, 4, "5 or more" are labels: their words recur or are varied.
         recur = len(odd) >= 3 * n_odd and n_values <= _FEW_LABELS
-        measured = n_values > 0.25 * fits.sum() and texts[fits].str.contains("[.,]").mean() > 0.5
         if len(odd) >= 0.05 * len(texts) and (recur or n_odd >= 5) and not measured:
             place = first_of(texts, ~fits)
             self.repairs.add(f"words among {kind}s make a column nominal ({place})", len(odd))

@@ -21,7 +21,11 @@ _HEAD_ROWS = 300
 _FOOT_ROWS = 30
 _VALUE = re.compile(rf"[−–]?{NUMBER}-?|\([0-9.,]+\)|{DATE}|{CLOCK}")
 _UNIT = re.compile(r"[(\[].*[)\]]|[^\d<>]*(?:[^\W\d][-^]?\d[^\d<>]*)*")
-_TOTAL = re.compile(r"(grand |sub)?(total(s|es| general)?|suma?|mean|media|average|promedio):?")
+_TOTAL = re.compile(r"(grand |sub)?(total(s|es| general)?|suma?|mean|promedio):?")
+# These are also grades and treatments, which a short table may hold only once.
+_STATISTIC = re.compile(
+    r"(media|average|mediana?|sd|std\.?( dev\.?)?|desv.*|m[ií]n(imum|imo)?|m[aá]x(imum|imo)?|cv):?"
+)
 _NOTE = re.compile(r"[#*]|(source|fuente|not[ea]s?)\b.*:|`{3}")
 
 
@@ -97,11 +101,9 @@ class _Top:
         plain = [cells for cells in rows if not _is_comment(cells)] or rows
         sample = plain[len(plain) // 2 :][:40]
         self.usual_fill = median_low(len(_filled(cells)) for cells in sample)
-        votes: Counter[int] = Counter()
-        for cells in sample:
-            for j, cell in enumerate(cells):
-                votes[j] += _is_value(cell) - _is_word(cell)
-        self.value_columns = {j for j, vote in votes.items() if vote > 0}
+        values = Counter(j for cells in sample for j, cell in enumerate(cells) if _is_value(cell))
+        words = Counter(j for cells in sample for j, cell in enumerate(cells) if _is_word(cell))
+        self.value_columns = {j for j in values if values[j] >= words[j]}
 
     def find_header(self) -> tuple[int, bool]:
         """Where the table starts, and whether that row is a header."""
@@ -119,7 +121,8 @@ class _Top:
 
     def _without_words_above(self, start: int, first: int) -> tuple[int, bool]:
         """The header is a series such as years, names few columns, or is not there."""
-        if _is_series(self.rows[first]) or not self._is_data(self.rows[first]):
+        cells = self.rows[first]
+        if _is_series(cells) or not self._is_data(cells) or self._has_unique_label(first):
             return first, True
         length = len(self.rows[first])
         for i in range(first - 1, start - 1, -1):
@@ -127,6 +130,14 @@ class _Top:
             if len(cells) == length and _extent(cells) > 1:
                 return i, not self._is_data(cells)
         return first, False
+
+    def _has_unique_label(self, at: int) -> bool:
+        """Whether a row has a word of its own in a column whose other words recur."""
+        for j, cell in enumerate(self.rows[at]):
+            below = Counter(cells[j] for cells in self.rows[at + 1 :] if len(cells) > j)
+            if _is_word(cell) and cell not in below and min(below.values(), default=0) > 2:
+                return True
+        return False
 
     def _header_of_labels(self, wide: list[int]) -> tuple[int, bool]:
         at = wide[0]
@@ -225,11 +236,14 @@ def _is_footer(row: Row, earlier: list[Row]) -> bool:
     filled = _filled(cells)
     opening = filled[0].strip()
     j = cells.index(filled[0])
-    peers = [other[j].strip() for _, other in earlier[:-_FOOT_ROWS] or earlier if len(other) > j]
+    peers = [other[j].strip() for _, other in earlier if len(other) > j]
     if opening in peers or not _is_word(opening):
         return False
     if _TOTAL.fullmatch(fold(opening)):
         return True
+    if _STATISTIC.fullmatch(fold(opening)):
+        after_total = any(_TOTAL.fullmatch(fold(peer)) for peer in peers[-5:])
+        return after_total or len(earlier) > _FOOT_ROWS or _is_value(earlier[0][1][: j + 1][-1])
     usual = earlier[0][1]
     if len(usual) == 1 or any(
         _is_value(cell.strip()) for cell in filled[1:] if len(cells) == len(usual)

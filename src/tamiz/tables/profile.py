@@ -11,7 +11,12 @@ import pandas as pd
 from tamiz.tables.schema import from_days, is_nominal, label_text, to_days
 
 _BINS = 12
-_STATISTICS = {"min": np.min, "max": np.max, "mean": np.mean, "median": np.median}
+_STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
+    "min": np.min,
+    "max": np.max,
+    "mean": np.mean,
+    "median": np.median,
+}
 _MOST_LABELS = 20
 
 

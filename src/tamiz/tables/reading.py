@@ -76,8 +76,8 @@ def as_frame(
 
     Text columns are read as they would be from a file. Others keep their values.
     """
-    settings = Options(**options | {"missing": as_list(options.get("missing"))})
-    return _typed(frame_cells(table), settings, as_list(nominal), as_list(ignore))
+    options["missing"] = as_list(options.get("missing"))
+    return _typed(frame_cells(table), Options(**options), as_list(nominal), as_list(ignore))
 
 
 def _typed(cells: Cells, options: Options, nominal: list[str], ignore: list[str]) -> pd.DataFrame:

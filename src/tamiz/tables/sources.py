@@ -46,6 +46,8 @@ def file_cells(
         return read_arff(content, select, ignore)
     if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
         raise InputError("it is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
+    if content[:1000].count(0) > len(content[:1000]) / 4:
+        raise InputError("it is not plain text. Save the table as UTF-8 CSV.")
     delimiter = find_delimiter(content)
     cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
     cells.point_is_usual = delimiter in ", |"

@@ -24,7 +24,6 @@ def workbook_rows(content: bytes, sheet: str | int | None, repairs: Repairs) -> 
                 check_size(sum(member.file_size for member in archive.infolist()))
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
         chosen = _first_table(book, repairs) if sheet is None else _named(book, str(sheet))
-        check_shape(chosen.total_height, chosen.total_width)
         rows = chosen.to_python(skip_empty_area=False)
     except (CalamineError, zipfile.BadZipFile, NotImplementedError) as error:
         raise InputError(
@@ -34,14 +33,20 @@ def workbook_rows(content: bytes, sheet: str | int | None, repairs: Repairs) -> 
     return ((number, list(map(_text, row))) for number, row in enumerate(rows, start=1))
 
 
+def _sheet(book: CalamineWorkbook, name: str) -> CalamineSheet:
+    sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+    check_shape(sheet.total_height, sheet.total_width)
+    return sheet
+
+
 def _first_table(book: CalamineWorkbook, repairs: Repairs) -> CalamineSheet:
     """The first visible sheet with rows of numbers, or else the largest."""
     names = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     if not names:
         raise InputError(f"every sheet is hidden. Give --sheet one of {listed(book.sheet_names)}.")
-    with_numbers = filter(_has_numbers, map(book.get_sheet_by_name, names))
+    with_numbers = filter(_has_numbers, (_sheet(book, name) for name in names))
     sheet = next(with_numbers, None) or max(
-        map(book.get_sheet_by_name, names), key=lambda sheet: sheet.height * sheet.width
+        (_sheet(book, name) for name in names), key=lambda sheet: sheet.height * sheet.width
     )
     repairs.add(f"sheets besides {sheet.name!r} not read (see --sheet)", len(names) - 1)
     return sheet
@@ -49,7 +54,6 @@ def _first_table(book: CalamineWorkbook, repairs: Repairs) -> CalamineSheet:
 
 def _has_numbers(sheet: CalamineSheet) -> bool:
     """Whether several of the top rows hold a number, unlike those of a cover sheet."""
-    check_shape(sheet.total_height, sheet.total_width)
     rows = sheet.to_python(nrows=100)
     return sum(any(isinstance(cell, int | float) for cell in row) for row in rows) >= 3
 
@@ -60,7 +64,7 @@ def _named(book: CalamineWorkbook, wanted: str) -> CalamineSheet:
     known |= {fold(name): name for name in names}
     if fold(wanted) not in known:
         raise InputError(f"it has no sheet {wanted!r}. Give --sheet one of {listed(names)}.")
-    return book.get_sheet_by_name(known[fold(wanted)])
+    return _sheet(book, known[fold(wanted)])
 
 
 def _text(value: object) -> str:
