@@ -86,8 +86,11 @@ class Run:
             raise InputError(
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
             )
-        models = self.models(dataset)
-        return predict_table(models, table, model, reading)
+        if self.summary["study"] == "relate":
+            from tamiz.studies.relate.estimates import estimate_jobs
+
+            return estimate_jobs(self, table, dataset, model, reading)
+        return predict_table(self.models(dataset), table, model, reading)
 
     def forecast(self, *catalogs: Any, at: Any = None, **reading: Any) -> list[dict[str, Any]]:
         """For each zone and magnitude, the chance of a target earthquake from `at` (default now).

@@ -1,0 +1,38 @@
+"""Each page's `sh` and `python` examples run as written, in order, in an empty folder."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tamiz.methods.names import METHODS
+
+DOCS = Path(__file__).parents[1] / "docs"
+EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md"))}
+
+
+@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if EXAMPLE.search(text)])
+def test_examples_run(page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
+    names = {}
+    for language, code in EXAMPLE.findall(PAGES[page]):
+        if language == "python":
+            exec(compile(code, page, "exec"), names)
+        else:
+            done = subprocess.run(["sh", "-ec", code], capture_output=True, text=True, check=False)
+            assert done.returncode == 0, done.stderr
+
+
+def test_every_method_is_documented():
+    assert [name for name in METHODS if f"`{name}`" not in "".join(PAGES.values())] == []
+
+
+def test_links_lead_somewhere():
+    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
+        for target in re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text(encoding="utf-8")):
+            assert (page.parent / target).exists(), f"{page.name}: {target}"
