@@ -18,6 +18,7 @@ _STEPS = {
     "iqr": "outliers removed (quartiles)",
     "grubbs": "outliers removed (Grubbs)",
     "dixon": "outliers removed (Dixon)",
+    "impute": "empty inputs filled",
     "impute-mean": "filled by the mean",
     "impute-kind": "filled by the kind's mean",
     "impute-regression": "filled by regression",
@@ -50,21 +51,22 @@ def worded(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
 
     def words(row: dict[str, Any]) -> str:
         text = _STEPS.get(row["step"], row["step"])
-        return f"{text}, not {_STEPS[row['instead_of']]}" if row.get("instead_of") else text
+        other = _STEPS.get(row.get("instead_of", ""), "").removeprefix("filled ")
+        return f"{text}, not {other}" if other else text
 
     return [row | {"words": words(row)} for row in rows]
 
 
 def total_sentence(total: dict[str, Any]) -> str:
     if len(total["parts"]) == 1:
-        return f"{total['name']} repeats {total['parts'][0]}."
+        return f"{total['name']} is the same as {total['parts'][0]} in most rows."
     return f"{total['name']} is the total of {some(total['parts'], 12)}."
 
 
 def _estimable(summary: dict[str, Any]) -> list[dict[str, Any]]:
-    """The pooled entries that beat the baseline, best first, with mere sums last."""
+    """The pooled entries that beat the baseline, the most telling first."""
     entries = [e for e in summary["datasets"] if e["primary"] and e["verdict"] == "beats_baseline"]
-    return sorted(entries, key=lambda e: (e["from_own_parts"], e["error_ratio"]))
+    return sorted(entries, key=lambda e: e["place"])
 
 
 def _error(entry: dict[str, Any], role: str = "searched") -> float:
@@ -88,10 +90,11 @@ def terminal_lines(summary: dict[str, Any]) -> list[str]:
     good = _estimable(summary)
     lines = [opening(summary)]
     for entry in good[:_MOST_LINES]:
-        sources = "its own parts" if entry["from_own_parts"] else some(entry["predictors"])
+        source = f", from {some(entry['predictors'])}" if entry["predictors"] else ""
         lines.append(
             f"  {entry['name']}: typical error {number(_error(entry))} against "
-            f"{number(_error(entry, 'baseline'))}" + (f", from {sources}." if sources else ".")
+            f"{number(_error(entry, 'baseline'))}"
+            f"{', with its own parts known' if entry['from_own_parts'] else source}."
         )
     if len(good) > _MOST_LINES:
         lines.append(f"  And {len(good) - _MOST_LINES} more, in the report.")

@@ -65,17 +65,23 @@ def relation_map(links: dict[str, Any], estimable: list[str]) -> Figure:
             _arc(ax, place[source], place[target], reach, arrow, (target, source) in pairs)
     fills = [INK if name in estimable else "white" for name in place]
     ax.scatter([0] * len(place), list(place.values()), 45, fills, edgecolors=INK, zorder=3)
-    more = {head: f" and {len(members)} like it" for head, members in families.items()}
-    ax.set_yticks(list(place.values()), [_brief(name) + more.get(name, "") for name in place])
+    ax.set_yticks(list(place.values()), [_label(name, families.get(name, [])) for name in place])
     ax.set(xlim=(-0.03, 0.8), ylim=(height + 0.6, -0.6), xticks=[])
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     shapes = {arrow["shape"] for arrow in arrows}
     keys = [Line2D([], [], color=c, label=text) for s, (c, text) in _SHAPES.items() if s in shapes]
-    for fill, text in ((INK, "can be estimated"), ("white", "not shown to be")):
+    for fill, text in ((INK, "can be estimated"), ("white", "other column")):
         keys.append(Line2D([], [], color=INK, marker="o", mfc=fill, linestyle="", label=text))
     figure.legend(handles=keys, loc="outside upper center", ncols=4)
     return figure
+
+
+def _label(name: str, alike: list[str]) -> str:
+    together = ", ".join([name, *alike])
+    if len(together) <= 30 or not alike:
+        return _brief(together)
+    return f"{_brief(name)} and {len(alike)} like it"
 
 
 def _arc(ax: Axes, start: float, end: float, reach: float, arrow: Any, both_ways: bool) -> None:
@@ -125,7 +131,7 @@ def correlations(found: dict[str, Any]) -> Figure:
     names, sure = found["names"], np.array(found["significant"])
     below = np.tri(len(names), dtype=bool)
     r = np.where(below, numbers(found["pearson"]), numbers(found["spearman"]))
-    figure, ax = canvas(WIDE, min(2.2 + 0.35 * len(names), 9.0))
+    figure, ax = canvas(WIDE, min(3.2 + 0.17 * len(names), 9.0))
     shown = {"cmap": "RdBu", "vmin": -1, "vmax": 1, "interpolation": "none"}
     ax.imshow(r, alpha=0.2, **shown)
     image = ax.imshow(np.where(sure, r, np.nan), **shown)

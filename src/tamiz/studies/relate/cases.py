@@ -57,9 +57,9 @@ _WITH_NETWORKS = (
     Case(inputs="best one"),
     Case(inputs="best two"),
     Case(inputs="components"),
-    Case(size="per-size", inputs="best one"),
 )
 _OTHERS = (
+    Case(size="per-size", inputs="best one"),
     Case(inputs="all"),
     Case(inputs="all", outliers="none"),
     Case(inputs="loadings"),
@@ -89,6 +89,9 @@ def planned_cells(settings: RelateSettings) -> list[Cell]:
     cells = []
     if RATIO in settings.method or not settings.method:
         cells.append(Cell((), Spec(RATIO)))
+    if not (settings.method or settings.prepare):
+        # The median amount per unit of size, which a mistyped cell cannot move.
+        cells.append(Cell((Spec("per-size"),), Spec("constant", {"strategy": "median"})))
     if settings.prepare:
         return distinct(cells + cross(settings.prepare, methods, settings.grid, 0))
     for case in _EVERY_CASE if settings.cases == "all" else _WITH_NETWORKS + _OTHERS:

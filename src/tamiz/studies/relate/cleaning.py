@@ -37,7 +37,7 @@ def step_counts(sheet: Sheet, steps: set[str]) -> list[dict[str, Any]]:
             emptied = np.isnan(make(name).fit_transform(values)) & ~np.isnan(values)
             counts.append((name, dict(zip(sheet.quantities, emptied.sum(axis=0), strict=True))))
     holes = frame[sheet.table.inputs].isna().sum().to_dict()
-    counts += [(name, holes) for name in IMPUTATIONS if name in steps]
+    counts += [("impute", holes)] if steps.intersection(IMPUTATIONS) else []
     return [
         {
             "step": name,

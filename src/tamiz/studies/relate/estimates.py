@@ -103,16 +103,14 @@ def _estimate(
         for j in np.flatnonzero(unseen.any(axis=0))
     ]
     outside = (values < np.fmin.reduce(models.values)) | (values > np.fmax.reduce(models.values))
-    extreme = trials.extreme(values)
     alike = defaultdict(list)
     for i, known in enumerate(~np.isnan(values)):
-        given = tuple(np.flatnonzero(known).tolist())
-        alike[given, bool(extreme[i, list(trials.leading(given))].any())].append(i)
+        alike[tuple(np.flatnonzero(known).tolist())].append(i)
     lines = []
-    for (given, is_extreme), members in alike.items():
-        choice = trials.choose(given, model, extreme=is_extreme)
+    for given, members in alike.items():
+        choice = trials.choose(given, model)
         used = [j for j in given if choice.candidate and j in choice.candidate.columns]
-        estimates = trials.estimate(choice, values[members]).T
+        estimates = trials.estimate(choice, given, values[members]).T
         lines += [
             {
                 "row": rows[i] + 1,

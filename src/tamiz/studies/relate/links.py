@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -72,7 +73,7 @@ class Links:
         self.into: dict[str, list[Link]] = {target: [] for target in table.targets}
         for i in np.flatnonzero(q <= rate):
             source, target = pairs[i]
-            gain, left = self._predict(source, self._cells[target])
+            gain, left = self._predict(source, tests[i][1], self._cells[target])
             if gain >= LEAST_GAIN:
                 n = int(np.count_nonzero(~np.isnan(left)))
                 self.into[target].append(Link(source, target, tests[i][1], gain, n, float(q[i])))
@@ -91,7 +92,7 @@ class Links:
             left: np.ndarray = self._cells[target]
             chosen: list[Link] = []
             for link in links[:_RUNNERS_UP]:
-                gain, rest = self._predict(link.source, left)
+                gain, rest = self._predict(link.source, link.shape, left)
                 p_value, _ = _test(self._cells[link.source], left, self._nominal[link.source])
                 if not chosen or (gain >= LEAST_GAIN and p_value < _FURTHER_ALPHA):
                     chosen.append(link)
@@ -99,17 +100,17 @@ class Links:
             arrows += chosen[:_MOST_ARROWS]
         return arrows
 
-    def _predict(self, source: str, y: np.ndarray) -> tuple[float, np.ndarray]:
+    def _predict(self, source: str, shape: str, y: np.ndarray) -> tuple[float, np.ndarray]:
         """The gain over the median on held-out rows, and the residuals (NaN where not known)."""
         x = self._cells[source]
         rows = np.flatnonzero(~np.isnan(x + y))
         rows = rows[np.argsort(x[rows], kind="stable")]
         residuals, plain = np.full((2, len(y)), np.nan)
-        curve = _label_medians if self._nominal[source] else _median_curve
+        curve = _label_medians if shape == "differs" else partial(_median_curve, shape == "curved")
         for fold in range(_N_FOLDS):
             own = self._fold[rows] == fold
             train, held = rows[~own], rows[own]
-            if len(train) > 1:
+            if len(train) > 2:
                 residuals[held] = y[held] - curve(x[train], y[train], x[held])
                 plain[held] = y[held] - _middle(y[train])
         scored = ~np.isnan(plain)
@@ -136,16 +137,20 @@ def _middle(values: np.ndarray) -> np.ndarray:
     return (ordered[..., (n - 1) // 2] + ordered[..., n // 2]) / 2
 
 
-def _median_curve(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
+def _median_curve(bends: bool, x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:
     """Straight lines between the medians of equal stretches of the sorted `x`."""
-    n_knots = min(round(1.3 * len(x) ** 0.5), _MOST_KNOTS, len(x))
+    n_knots = min(round(1.3 * len(x) ** (1 / 2 if bends else 1 / 3)), _MOST_KNOTS, len(x))
     width = len(x) // n_knots
     stretches = (np.arange(n_knots) * (len(x) - width) // (n_knots - 1))[:, None] + np.arange(width)
     knots, heights = _middle(x[stretches]), _middle(y[stretches])
     if (knots[1:] == knots[:-1]).any():
         knots, same = np.unique(knots, return_inverse=True)
         heights = np.bincount(same, heights) / np.bincount(same)
-    return np.interp(at, knots, heights)
+    if len(knots) == 1:
+        return np.full(len(at), heights[0])
+    piece = np.searchsorted(knots[1:-1], at)
+    slope = np.diff(heights) / np.diff(knots)
+    return (heights[piece] + slope[piece] * (at - knots[piece])).clip(y.min(), y.max())
 
 
 def _label_medians(x: np.ndarray, y: np.ndarray, at: np.ndarray) -> np.ndarray:

@@ -11,6 +11,7 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.methods.preparations import ZeroAsMissing
 from tamiz.report.relate_sentences import some
+from tamiz.studies.relate import advice
 from tamiz.studies.relate.totals import Total, find_totals
 from tamiz.studies.table import FEWEST_ROWS, Table
 from tamiz.studies.table_datasets import holds_classes
@@ -89,10 +90,8 @@ def _lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
         raise InputError(f"Column {clash[0]!r} is given two parts that exclude each other.")
     frame = frame.drop(columns=[column for column in ignored if column != group])
     numbers = [c for c in frame.columns if _is_number(frame[c]) and c not in (by, group)]
-    notices = [] if settings.zero_missing else _zero_advice(frame[numbers])
     zeroed = _blank_zeros(frame, numbers) if settings.zero_missing else {}
-    if size:
-        notices += _blank_bad_sizes(frame, size)
+    notices = _blank_bad_sizes(frame, size) if size else []
     left_out: dict[str, list[str]] = {}
     usable = []
     for column in frame.columns:
@@ -101,6 +100,8 @@ def _lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
             reason = "the groups"
         (left_out.setdefault(reason, []) if reason else usable).append(column)
     table = _with_roles(Table(name, frame, targets, inputs, group, by=by), usable, size, left_out)
+    notices += advice.about_zeros(frame[[column for column in numbers if column in usable]])
+    notices += [] if group else advice.about_groups(frame, table.targets)
     totals = find_totals(numbers, encoded(frame[numbers]))
     totals = [t for t in totals if t.name in usable and any(part in usable for part in t.parts)]
     return Sheet(table, size, left_out, zeroed, totals, _barred(totals, [*inputs, size]), notices)
@@ -161,23 +162,6 @@ def _blank_zeros(frame: pd.DataFrame, numbers: list[str]) -> dict[str, int]:
     for column in zeros:
         frame[column] = frame[column].astype(float).replace(0, np.nan)
     return zeros
-
-
-def _zero_advice(numbers: pd.DataFrame) -> list[str]:
-    """Zeros are suspect where they are common and stand well apart from the other values."""
-    suspect = []
-    for name, column in numbers.items():
-        known = column.dropna().to_numpy(float)
-        rest = known[known != 0]
-        if len(np.unique(rest)) >= 5 and rest.min() > 0 and len(rest) <= 0.9 * len(known):
-            counts_up_from_zero = rest.min() == 1 and not (rest % 1).any()
-            suspect += [] if counts_up_from_zero else [str(name)]
-    if len(suspect) < min(3, max(1, numbers.shape[1] / 4)):
-        return []
-    return [
-        f"Zeros are common in {some(suspect)}, and were taken as real. If they mean "
-        '"not recorded", run again with --zero-missing.'
-    ]
 
 
 def _blank_bad_sizes(frame: pd.DataFrame, size: str) -> list[str]:

@@ -121,8 +121,7 @@ class RelatePlan:
             kind = self.kind_of[analysis.dataset]
             sources = [arrow.source for arrow in arrows[kind] if arrow.target == entry["target"]]
             entry |= {"kind": kind, "primary": kind is None, "predictors": sources}
-            errors = [entry[role]["test"]["mae"] for role in ("searched", "baseline")]
-            entry |= self._about(analysis) | {"error_ratio": errors[0] / (errors[1] or 1)}
+            entry |= self._about(analysis)
         summary["totals"] = [vars(total) for total in self.sheet.totals]
         summary["left_out"], summary["notices"] = self.sheet.left_out, self.sheet.notices
         findings.details = self._details(analyses, links, findings, runner)
@@ -196,6 +195,7 @@ class RelatePlan:
             "significant": int(pairs["significant"].sum()),
         }
         alike = pictures.families(sheet, correlations)
+        _rank(findings.summary["datasets"], alike)
         steps = {step.name for d in self.kind_of for cell in d.cells for step in cell.steps}
         pooled = [a for a in analyses if self.kind_of[a.dataset] is None]
         effects = cleaning.choice_effects([a for a in pooled if a.recommended != a.baseline])
@@ -217,6 +217,18 @@ class RelatePlan:
             "notes": _merged_notes(findings),
             "tables": [table | {"repairs": self.frame.attrs.get("repairs", {})}],
         }
+
+
+def _rank(entries: list[dict[str, Any]], alike: dict[str, list[str]]) -> None:
+    """Give each entry its `place`: by error against the baseline's, but sums and twins last."""
+    twins = {name for members in alike.values() for name in members}
+
+    def key(entry: dict[str, Any]) -> tuple[bool, float]:
+        ours, theirs = (entry[role]["test"]["mae"] for role in ("searched", "baseline"))
+        return entry["from_own_parts"] or entry["target"] in twins, ours / (theirs or 1)
+
+    for place, entry in enumerate(sorted(entries, key=key), 1):
+        entry["place"] = place
 
 
 def _merged_notes(findings: Findings) -> list[dict[str, Any]]:

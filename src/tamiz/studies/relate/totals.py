@@ -78,7 +78,16 @@ class _Sums:
         known = self.known[:, parts]
         for rows in (known.any(axis=1), known.all(axis=1)):
             close = miss[rows] <= self.tolerance[rows]
-            if len(np.unique(self.total[rows][close])) >= _FEWEST_ROWS:
-                if close.mean() >= _AGREEMENT:
-                    return float(np.minimum(miss / self.tolerance.clip(1e-300), 1)[rows].mean())
+            if (
+                len(np.unique(self.total[rows][close])) >= _FEWEST_ROWS
+                and close.mean() >= _AGREEMENT
+                and np.median(miss[rows]) <= self._rounding(parts)
+            ):
+                return float(np.minimum(miss / self.tolerance.clip(1e-300), 1)[rows].mean())
         return np.inf
+
+    def _rounding(self, parts: tuple[int, ...]) -> float:
+        """The usual miss has to be well under the least part, or any small column could be one."""
+        if len(parts) == 1:
+            return float(np.median(self.tolerance)) / 50
+        return float(min(np.median(part[part > 0]) for part in self.cells[:, parts].T)) / 4

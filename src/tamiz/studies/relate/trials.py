@@ -6,8 +6,10 @@ only its size. So each set of given columns gets a cross-validation, and a choic
 
 from __future__ import annotations
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -18,10 +20,10 @@ from tamiz.evaluation.metrics import Truth
 from tamiz.evaluation.search import Search
 from tamiz.evaluation.splits import random_folds
 from tamiz.methods.fitting import sample_positions
-from tamiz.methods.names import make
+from tamiz.methods.names import look_up
 from tamiz.studies.relate.cases import OUTLIER_STEPS, QUICK_METHODS, RATIO
 from tamiz.studies.table import FEWEST_ROWS
-from tamiz.sweep.fitting import FittedCell
+from tamiz.sweep.fitting import FittedCell, Preparation
 from tamiz.tables.rows import Rows
 from tamiz.tables.schema import Schema
 
@@ -64,10 +66,6 @@ class Candidate:
     cell: Cell
     columns: Columns
 
-    @property
-    def key(self) -> tuple[str, Columns]:
-        return self.cell.name, self.columns
-
 
 @dataclass(frozen=True)
 class Choice:
@@ -107,18 +105,14 @@ class Trials:
         for fold in self._folds:
             self._constant[fold.held] = self._centre(models.y[fold.train])
 
-    def extreme(self, values: np.ndarray) -> np.ndarray:
+    def _extreme(self, values: np.ndarray) -> np.ndarray:
         """The cells of new jobs that one of the study's outlier steps would discard."""
-        steps = {s.name: s for cell in self.models.cells for s in cell.steps}
         found = np.zeros(values.shape, bool)
-        for name in filter(steps.__contains__, OUTLIER_STEPS):
-            step = make(name, **steps[name].parameters)
-            past = self.models
-            step.prepare_rows(Rows(past.values, past.schema.n_levels, np.zeros(len(past.y)), 0))
+        for step in self._fences:
             found |= np.isnan(step.transform_rows(values)) & ~np.isnan(values)
         return found
 
-    def leading(self, given: Columns) -> Columns:
+    def _leading(self, given: Columns) -> Columns:
         """The few given columns worth a model of their own, the most telling first."""
         names = self.models.schema.names
         telling = [names.index(name) for name in self.background.related]
@@ -127,63 +121,75 @@ class Trials:
         rest = [j for j in given if few or names[j] == self.background.size]
         return tuple(dict.fromkeys([*leading, *rest]))
 
-    def choose(self, given: Columns, model: str, *, extreme: bool) -> Choice:
-        """The model for jobs with these columns. `extreme` jobs must keep their odd values."""
-        candidates = self._candidates(given, model, extreme)
+    def choose(self, given: Columns, model: str) -> Choice:
+        """The model for jobs with these columns."""
         rows = self._comparable_rows(given)
-        tried = [(c, self._held_out(c, given)[rows]) for c in candidates]
+        tried = [(c, self._held_out(c, given)[rows]) for c in self._candidates(given, model)]
         tried = [(c, predicted) for c, predicted in tried if not np.isnan(predicted).any()]
         if tried:
             search = self._search(rows, np.stack([predicted for _, predicted in tried]))
             simple = self._search(rows, self._constant[None, rows])
-            gain = corrected_gain(search, simple, self.background.blocks[rows], self.models.seed)
-            if gain.lower > 0 or model != "recommended":
-                candidate, predicted = tried[search.best()[0].members[0]]
-                return Choice(candidate, bool(gain.lower > 0), self.models.y[rows], predicted)
+            (winner, merit), blocks = search.best(), self.background.blocks[rows]
+            clear = merit > simple.best()[1]
+            clear = clear and corrected_gain(search, simple, blocks, self.models.seed).lower > 0
+            if clear or model != "recommended":
+                candidate, predicted = tried[winner.members[0]]
+                return Choice(candidate, clear, self.models.y[rows], predicted)
         return Choice(None, False, self.models.y, np.full(len(self.models.y), self._typical))
 
-    def estimate(self, choice: Choice, values: np.ndarray) -> np.ndarray:
+    def estimate(self, choice: Choice, given: Columns, values: np.ndarray) -> np.ndarray:
         """Rows of estimates, lower bounds and upper bounds."""
         estimates = np.full(len(values), self._typical)
         if choice.candidate:
-            estimates = self._predict(choice.candidate, None, values)
-        return np.vstack([estimates, choice.interval(estimates)]).clip(self._floor)
+            model = self._fit(choice.candidate, None)
+            inputs = values.take(choice.candidate.columns, axis=1)
+            estimates = model.predict(inputs)[0]
+            # Discarding a very large job's size as an outlier would estimate an ordinary job.
+            odd = self._extreme(values)[:, self._leading(given)].any(axis=1)
+            if odd.any():
+                estimates[odd] = _without_fences(model).predict(inputs[odd])[0]
+        estimates = estimates.clip(self._floor)
+        return np.vstack([estimates, choice.interval(estimates).clip(self._floor)])
+
+    @cached_property
+    def _fences(self) -> list[Any]:
+        past = self.models
+        rows = Rows(past.values, past.schema.n_levels, np.zeros(len(past.y)), 0)
+        specs = {s.label: s for cell in past.cells for s in cell.steps if s.name in OUTLIER_STEPS}
+        return [Preparation.fit((s,), rows, past.schema, 0)[0].steps[0] for s in specs.values()]
 
     def _centre(self, y: np.ndarray) -> float:
         return float(np.median(y) if self.background.metric == "mae" else y.mean())
 
-    def _candidates(self, given: Columns, model: str, extreme: bool) -> list[Candidate]:
+    def _candidates(self, given: Columns, model: str) -> list[Candidate]:
         """The study's model on all its inputs, and simple cells on the leading ones alone."""
         cells = self.models.members(self.models.resolve(model))
-        studied = [Candidate(cell, self._all) for cell in cells]
-        if not given or model not in ("recommended", "searched"):
-            return studied if given else []
-        if extreme:
-            studied = [c for c in studied if not {s.name for s in c.cell.steps} & {*OUTLIER_STEPS}]
-        if studied and given == self._all:
+        studied = [Candidate(cell, self._all) for cell in cells if given]
+        if model not in ("recommended", "searched") or (studied and given == self._all):
             return studied
-        leading = self.leading(given)
+        leading = self._leading(given)
         subsets = dict.fromkeys([leading[:1], tuple(sorted(leading))] if leading else [])
-        return [Candidate(c, s) for s in subsets for c in self._simple_cells(s, extreme)] + studied
+        return [Candidate(cell, s) for s in subsets for cell in self._simple_cells(s)] + studied
 
-    def _simple_cells(self, columns: Columns, extreme: bool) -> list[Cell]:
+    def _simple_cells(self, columns: Columns) -> list[Cell]:
         """The study's cells, less the steps that only a wide table needs."""
-        (searched,) = self.models.members(self.models.roles["searched"])
-        has_size = self.background.size in [self.models.schema.names[j] for j in columns]
-        methods = {*QUICK_METHODS, RATIO, searched.method.name}
-        unwanted = {*(() if has_size else ("per-size", RATIO)), *(OUTLIER_STEPS if extreme else ())}
-        kept = set(_STEPS_FOR_FEW_COLUMNS) - unwanted
+        models = self.models
+        methods = {cell.method.name for cell in models.cells} & {*QUICK_METHODS, RATIO, "constant"}
+        role = "recommended" if methods else "searched"
+        methods |= {cell.method.name for cell in models.members(models.roles[role])}
+        has_size = self.background.size in [models.schema.names[j] for j in columns]
         cells = (
-            replace(cell, steps=tuple(step for step in cell.steps if step.name in kept))
-            for cell in self.models.cells
-            if cell.method.name in methods - unwanted
+            replace(cell, steps=tuple(s for s in cell.steps if s.name in _STEPS_FOR_FEW_COLUMNS))
+            for cell in models.cells
+            if cell.method.name in methods
+            if has_size or not any("size" in s.parameters for s in (*cell.steps, cell.method))
         )
         return list({cell.name: cell for cell in cells}.values())
 
     def _comparable_rows(self, given: Columns) -> np.ndarray:
         """The past jobs that, like the new one, have its most telling column."""
         rows = self._rows[~np.isnan(self._constant[self._rows])]
-        alike = rows[~np.isnan(self.models.values[rows][:, self.leading(given)[:1]]).any(axis=1)]
+        alike = rows[~np.isnan(self.models.values[rows][:, self._leading(given)[:1]]).any(axis=1)]
         return alike if len(alike) >= FEWEST_ROWS else rows
 
     def _search(self, rows: np.ndarray, predictions: np.ndarray) -> Search:
@@ -192,26 +198,30 @@ class Trials:
 
     def _held_out(self, candidate: Candidate, given: Columns) -> np.ndarray:
         """Each past job's estimate from the others. NaN if the candidate cannot be fitted."""
-        hidden = ~np.isin(self._all, given)
-        predicted = np.full(len(self.models.y), np.nan)
-        for number, fold in enumerate(self._folds):
-            values = np.where(hidden, np.nan, self.models.values[fold.held])
-            try:
-                predicted[fold.held] = self._predict(candidate, number, values)
-            except InputError:
-                break
-        return predicted
+        hidden = ~np.isin(candidate.columns, given)
+        values = np.where(hidden, np.nan, self.models.values[:, candidate.columns])
+        predicted = np.full(len(values), np.nan)
+        with suppress(InputError):
+            for number, fold in enumerate(self._folds):
+                predicted[fold.held] = self._fit(candidate, number).predict(values[fold.held])[0]
+        return predicted.clip(self._floor)
 
-    def _predict(self, candidate: Candidate, fold: int | None, values: np.ndarray) -> np.ndarray:
-        """By the candidate as fitted on a fold's training rows, or on all rows."""
-        models, columns, key = self.models, list(candidate.columns), (*candidate.key, fold)
-        if fold is None and candidate.columns == self._all:
-            self._fitted[key] = models.fit(candidate.cell)
-        if key not in self._fitted:
+    def _fit(self, candidate: Candidate, fold: int | None) -> FittedCell:
+        """The candidate on a fold's training rows, or on all rows."""
+        models, columns = self.models, candidate.columns
+        if fold is None and columns == self._all:
+            return models.fit(candidate.cell)
+        if (key := (candidate.cell.name, columns, fold)) not in self._fitted:
             train = slice(None) if fold is None else self._folds[fold].train
             names, levels = models.schema.names, models.schema.levels
             schema = Schema([names[j] for j in columns], [levels[j] for j in columns])
             inputs = models.values[train].take(columns, axis=1)
             rows = Rows(inputs, schema.n_levels, models.y[train], 0)
             self._fitted[key] = FittedCell.fit(candidate.cell, rows, schema, models.seed)
-        return self._fitted[key].predict(values.take(columns, axis=1))[0].clip(self._floor)
+        return self._fitted[key]
+
+
+def _without_fences(model: FittedCell) -> FittedCell:
+    fences = tuple(look_up(name).load() for name in OUTLIER_STEPS)
+    steps = [step for step in model.preparation.steps if not isinstance(step, fences)]
+    return replace(model, preparation=replace(model.preparation, steps=steps))
