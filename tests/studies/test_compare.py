@@ -81,7 +81,7 @@ def test_saved_models_predict_what_was_tested(make_table, target, options):
 
 def test_intervals_cover_new_rows_and_strange_rows_are_flagged(make_table):
     run = tamiz.compare(make_table(), target="amount", ignore="y", method="m5p")
-    new = make_table(1000, seed=1)
+    new = make_table(1000, seed=1).assign(remark=["1.5"] * 999 + ["1.S"])
     new.loc[0, "a"], new.loc[1, "site"], new.loc[2, "site"] = 99, "west", "NORTH"
     predicted = run.predict(new)
     assert new["amount"].between(predicted["lower"], predicted["upper"]).mean() == pytest.approx(

@@ -87,7 +87,7 @@ class Analysis:
             columns = self.predictions.columns(part)
             truth = self.predictions.truth.at(columns)
             table = truth.table(prediction[:, columns], confidence[:, columns])
-            rows = np.column_stack(list(table.values())).tolist()
+            rows = zip(*(column.tolist() for column in table.values()), strict=True)
             scores[part] = {
                 name: dict(zip(table, row, strict=True))
                 for name, row in zip(self.names, rows, strict=True)

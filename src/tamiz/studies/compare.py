@@ -63,7 +63,7 @@ def compare(*tables: Any, **options: Any) -> Run:
     tests = [] if test is None else sources_of([test])
     settings = CompareSettings.checked(options | {"test": _path(tests)})
     sources = sources_of(tables)
-    folded, plain = _fold_files(sources, recognise=not tests)
+    folded, plain = ({}, sources) if tests else _fold_files(sources)
     if tests and len(sources) > 1:
         raise InputError("--test goes with one table. Run each pair of files separately.")
 
@@ -84,18 +84,22 @@ def _path(tests: list[Source]) -> str | None:
     return tests[0].location if tests else None
 
 
-def _fold_files(
-    sources: list[Source], *, recognise: bool
-) -> tuple[dict[str, list[Source]], list[Source]]:
-    """KEEL's fold files by set, as training and test files in turn; and the other sources."""
-    paths = [Path(source.data) for source in sources if source.is_file]
-    if not recognise:
-        return {}, sources
-    pairs, left_over = fold_pairs(paths)
+def _fold_files(sources: list[Source]) -> tuple[dict[str, list[Source]], list[Source]]:
+    """KEEL's fold files by set, as training and test files in turn; and the other sources.
+
+    A folder stands for its folds or, if it has none, its .dat files. A set's whole file adds
+    nothing to its folds, so it is passed over.
+    """
+    pairs, left_over = fold_pairs(source.data for source in sources if source.is_file)
     folded = {
         name: sources_of([p for pair in files for p in pair]) for name, files in pairs.items()
     }
-    return folded, [s for s in sources if not s.is_file or Path(s.data) in left_over]
+    plain = []
+    for source in sources:
+        inside = sorted(Path(source.data).glob("*.dat")) if source.is_file else []
+        if not source.is_file or Path(source.data) in left_over:
+            plain += sources_of(inside) if inside else [source]
+    return folded, [source for source in plain if source.name not in folded]
 
 
 @dataclass

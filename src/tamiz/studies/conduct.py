@@ -25,6 +25,7 @@ from tamiz.studies.run import FORMAT, Run
 from tamiz.sweep.folder import RunFolder, file_name, plain
 from tamiz.sweep.progress import Progress
 from tamiz.sweep.runner import Runner
+from tamiz.tables.files import naming, opened
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
@@ -51,7 +52,11 @@ class Source:
     def location(self) -> str:
         if not self.is_file:
             return IN_MEMORY
-        return str(self.data) if str(self.data) in EXAMPLES else str(Path(self.data).resolve())
+        return (
+            str(self.data)
+            if str(self.data) in EXAMPLES
+            else str(Path(self.data).expanduser().resolve())
+        )
 
     @property
     def checksum(self) -> str:
@@ -59,11 +64,8 @@ class Source:
             frame = self.data if isinstance(self.data, pd.DataFrame) else self.data.to_pandas()
             rows = pd.util.hash_pandas_object(frame, index=False).to_numpy().tobytes()
             return hashlib.sha256(repr(list(frame.dtypes.items())).encode() + rows).hexdigest()
-        try:
-            with catalog_path(self.data).open("rb") as file:
-                return hashlib.file_digest(file, "sha256").hexdigest()
-        except OSError as error:
-            raise InputError(f"{self.data}: {error.strerror}. Check the path.") from error
+        with naming(self.data), opened(catalog_path(self.data)) as file:
+            return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def sources_of(items: Sequence[Any]) -> list[Source]:
@@ -135,7 +137,7 @@ class Execution:
 
     def folder(self, name: str) -> RunFolder:
         if self.out is not None:
-            return RunFolder(Path(self.out))
+            return RunFolder(Path(self.out).expanduser())
         if self.out_under is not None:
             return RunFolder(self.out_under / name)
         scratch = tempfile.mkdtemp(prefix="tamiz-")

@@ -11,6 +11,7 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.seismic.indicators import FIRST_ROW
 from tamiz.sweep.fitting import above
+from tamiz.tables.dates import read_date
 from tamiz.tables.schema import from_days, to_days
 
 if TYPE_CHECKING:
@@ -39,15 +40,7 @@ def moment(at: Any) -> pd.Timestamp:
     """`at` in UTC; now if it is None."""
     if at is None:
         return pd.Timestamp.now("UTC").floor("s")
-    try:
-        time = pd.to_datetime(at, utc=True, format="ISO8601")
-    except (ValueError, TypeError):
-        time = pd.NaT
-    if pd.isna(time):
-        raise InputError(
-            f"--at {at}: give a time such as 2011-03-11T07:00 (UTC unless it has an offset)."
-        )
-    return time
+    return read_date(str(at), "--at")
 
 
 def forecast_zones(

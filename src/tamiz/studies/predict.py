@@ -19,7 +19,7 @@ def read_new_rows(table: Any, schema: Schema, reading: dict[str, Any]) -> pd.Dat
     """A file or frame, with the training rows' nominal columns read as labels."""
     nominal = [name for name, labels in zip(schema.names, schema.levels, strict=True) if labels]
     read = as_frame if hasattr(table, "columns") else read_table
-    return read(table, nominal=nominal, **reading)
+    return read(table, nominal=nominal, needed=schema.names, **reading)
 
 
 def predict_table(

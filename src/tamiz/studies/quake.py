@@ -74,7 +74,10 @@ class _Plan:
             "credits": [bundled.credit for bundled in examples],
         }
         if catalog.empty:
-            raise InputError(f"{sources[0].name} holds no earthquakes. Check the catalog.")
+            left_out = "".join(f" {why}: {n:,}." for why, n in self.catalog["repairs"].items())
+            raise InputError(
+                f"{sources[0].name} holds no earthquakes.{left_out} Use another catalog."
+            )
         for repair, count in self.catalog["repairs"].items():
             progress.say(f"Catalog: {repair} ({count:,}).")
         cut = time_cut(settings, to_days(catalog["time"]))

@@ -125,7 +125,7 @@ class Settings(BaseModel):
         parameters = signature(
             read_table if issubclass(cls, TableSettings) else read_catalog
         ).parameters
-        known = sorted(set(parameters) - {"path", "paths", "nominal", "ignore"})
+        known = sorted(set(parameters) - {"path", "paths", "nominal", "ignore", "needed"})
         if unknown := sorted(set(reading) - set(known)):
             raise InputError(f"There is no option {unknown[0]!r}. There are: {', '.join(known)}.")
         return reading
@@ -167,6 +167,12 @@ class TableSettings(Settings):
     ignore: Columns = []
     nominal: Columns = []
     group: Text | None = None
+
+    @property
+    def columns(self) -> list[str]:
+        """Every column that a setting gives a part to."""
+        single = (getattr(self, role, None) for role in ("group", "by", "time", "size"))
+        return [*self.target, *self.input, *filter(None, single)]
 
 
 class SplitSettings(TableSettings):

@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 
 from tamiz.errors import InputError
+from tamiz.tables.cells import fold
+from tamiz.tables.files import naming
 from tamiz.tables.reading import as_frame, find_column, read_table
 from tamiz.tables.roles import choose_inputs
 from tamiz.tables.schema import Schema, is_nominal, label_text
@@ -23,16 +25,22 @@ FEWEST_ROWS = 12
 
 
 def read_source(source: Source, settings: TableSettings) -> pd.DataFrame:
+    """With the inputs and targets named, a fault in any other column does no harm."""
     read = read_table if source.is_file else as_frame
-    return read(source.data, nominal=settings.nominal, ignore=settings.ignore, **settings.reading)
+    needed = settings.columns if settings.input and settings.target else None
+    return read(
+        source.data,
+        nominal=settings.nominal,
+        ignore=settings.ignore,
+        needed=needed,
+        **settings.reading,
+    )
 
 
 def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.DataFrame:
     """These columns, in this order and under these exact names."""
-    try:
+    with naming(source):
         found = [find_column(frame.columns, name) for name in names]
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
     return frame[found].set_axis(list(names), axis=1)
 
 
@@ -41,10 +49,10 @@ def encode_like(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
     frame = frame.copy()
     for name, labels in zip(schema.names, schema.levels, strict=True):
         if labels:
-            spelling = {label.casefold(): label for label in labels} | {x: x for x in labels}
+            spelling = {fold(label): label for label in labels} | {x: x for x in labels}
             texts = frame[name].astype(object).map(label_text, na_action="ignore")
             frame[name] = texts.map(
-                lambda text, known=spelling: known.get(text, known.get(text.casefold(), text)),
+                lambda text, known=spelling: known.get(text, known.get(fold(text), text)),
                 na_action="ignore",
             )
     return schema.encode(frame)
@@ -81,7 +89,7 @@ class Table:
         def find(column: str | None) -> Any:
             return column and find_column(frame.columns, column)
 
-        try:
+        with naming(name):
             group, time, by = find(settings.group), find(time), find(by)
             reserved = [*map(find, settings.ignore)]
             others = [c for c in frame.columns if c not in (*reserved, group, time, by)]
@@ -89,8 +97,6 @@ class Table:
             asked = [find(column) for column in settings.input]
             reserved += targets if asked else [*targets, group, time]
             inputs, notices = choose_inputs(frame, asked, reserved)
-        except InputError as error:
-            raise InputError(f"{name}: {error}") from None
         return cls(name, frame, targets, inputs, group, time, by, None, notices)
 
     def with_splits(self, pairs: Sequence[tuple[pd.DataFrame, pd.DataFrame]]) -> Table:

@@ -11,7 +11,8 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.evaluation import splits
 from tamiz.evaluation.splits import Fold
-from tamiz.tables.schema import to_days
+from tamiz.tables.dates import read_date
+from tamiz.tables.schema import label_text, to_days
 
 if TYPE_CHECKING:
     from tamiz.studies.settings import Settings, SplitSettings
@@ -27,16 +28,13 @@ def time_cut(settings: Settings, times: np.ndarray, *, dates: bool = True) -> fl
     split = settings.split
     if split is None or settings.training_share:
         return first + (settings.training_share or splits.TRAINING_SHARE) * (last - first)
-    try:
-        text = f"{split:g}" if isinstance(split, float) else split
-        cut = (
-            to_days(pd.to_datetime(pd.Series([text]), format="ISO8601"))[0]
-            if dates
-            else float(split)
-        )
-    except ValueError:
-        example = "a date such as 2015-01-31" if dates else "a value of the time column"
-        raise InputError(f"--split {split}: give {example}, or a fraction such as 0.7.") from None
+    text = label_text(split)
+    if dates:
+        cut = to_days(pd.Series([read_date(text, "--split")]))[0]
+    elif isinstance(split, float):
+        cut = split
+    else:
+        raise InputError(f"--split {text}: give a value of the time column, or a fraction.")
     if not first < cut <= last:
         raise InputError(
             f"--split {text} is outside the span of the data. Choose a time within it."

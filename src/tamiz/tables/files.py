@@ -47,14 +47,13 @@ def check_shape(n_rows: int, n_columns: int) -> None:
             raise InputError(f"it has more than the limit of {limit:,} {what}. Use a part of it.")
 
 
-def read_bytes(path: Path) -> bytes:
-    """The content of a file, unpacked if it is gzipped."""
+@contextmanager
+def opened(path: Path) -> Iterator[io.BufferedReader]:
+    """A file that is within the size limit, with any failure to read it put in plain words."""
     try:
-        check_size(path.stat().st_size)
-        with path.open("rb") as file:
-            content = file.read(MAX_BYTES + 1)
-        check_size(len(content))
-        return _gunzip(content) if content.startswith(b"\x1f\x8b") else content
+        check_size(path.expanduser().stat().st_size)
+        with path.expanduser().open("rb") as file:
+            yield file
     except FileNotFoundError:
         raise InputError("there is no such file. Check its name and folder.") from None
     except IsADirectoryError:
@@ -63,6 +62,14 @@ def read_bytes(path: Path) -> bytes:
         raise InputError("the gzip file is damaged or cut short. Get a fresh copy.") from None
     except OSError as error:
         raise InputError(f"it cannot be opened ({error.strerror}).") from None
+
+
+def read_bytes(path: Path) -> bytes:
+    """The content of a file, unpacked if it is gzipped."""
+    with opened(path) as file:
+        content = file.read(MAX_BYTES + 1)
+        check_size(len(content))
+        return _gunzip(content) if content.startswith(b"\x1f\x8b") else content
 
 
 def _gunzip(packed: bytes) -> bytes:

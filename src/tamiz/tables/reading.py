@@ -31,6 +31,7 @@ def read_table(
     keep_case: bool = False,
     nominal: Sequence[str] = (),
     ignore: Sequence[str] = (),
+    needed: Sequence[str] | None = None,
 ) -> pd.DataFrame:
     """Read a CSV, TSV, xlsx, xls, ods, Parquet, ARFF or KEEL file, gzipped or not.
 
@@ -55,6 +56,8 @@ def read_table(
         Columns to read as labels whatever they hold. Names that the table lacks are passed over.
     ignore : list of str
         Columns that will not be used. They are returned too, as labels if they have a fault.
+    needed : list of str, optional
+        The only columns that will be used. All others are treated as in `ignore`.
 
     Returns
     -------
@@ -66,24 +69,40 @@ def read_table(
     )
     with naming(path):
         cells = file_cells(load(path), options, ignore=as_list(ignore))
-        return _typed(cells, options, as_list(nominal), as_list(ignore))
+        return _typed(cells, options, as_list(nominal), as_list(ignore), needed)
 
 
 def as_frame(
-    table: Any, nominal: Sequence[str] = (), *, ignore: Sequence[str] = (), **options: Any
+    table: Any,
+    nominal: Sequence[str] = (),
+    *,
+    ignore: Sequence[str] = (),
+    needed: Sequence[str] | None = None,
+    **options: Any,
 ) -> pd.DataFrame:
     """A tidied copy of a pandas or Polars frame, with the options of `read_table`.
 
     Text columns are read as they would be from a file. Others keep their values.
     """
     options["missing"] = as_list(options.get("missing"))
-    return _typed(frame_cells(table), Options(**options), as_list(nominal), as_list(ignore))
+    return _typed(frame_cells(table), Options(**options), as_list(nominal), as_list(ignore), needed)
 
 
-def _typed(cells: Cells, options: Options, nominal: list[str], ignore: list[str]) -> pd.DataFrame:
+def _typed(
+    cells: Cells,
+    options: Options,
+    nominal: list[str],
+    ignore: list[str],
+    needed: Sequence[str] | None,
+) -> pd.DataFrame:
     names = list(cells.frame.columns)
-    forced = {match for name in nominal for match in matching_columns(names, name)}
-    unused = {match for name in ignore for match in matching_columns(names, name)}
+
+    def matching(wanted: Sequence[str]) -> set[str]:
+        return {match for name in wanted for match in matching_columns(names, name)}
+
+    forced, unused = matching(nominal), matching(ignore)
+    if needed is not None:
+        unused |= set(names) - matching(needed)
     reader = ColumnReader(cells, options)
     columns = {}
     for name, column in cells.frame.items():

@@ -26,7 +26,7 @@ _PARQUET = b"PAR1"
 
 def load(path: str | Path) -> bytes:
     """A file's content: a workbook or Parquet as it is, and anything else as UTF-8 text."""
-    content = read_bytes(Path(path).expanduser())
+    content = read_bytes(Path(path))
     return content if content.startswith((_PARQUET, *SIGNATURES)) else to_utf8(content)
 
 
