@@ -31,7 +31,7 @@ Alpha = Annotated[
     float | None, o.option(NOISE, "X", "The deviation is a column's range over this, 2 by default.")
 ]
 Repeats = Annotated[
-    int | None, o.option(NOISE, "N", "The most noisy copies of each split, 100 by default.")
+    int | None, o.option(NOISE, "N", "The most noisy copies at each level, 100 by default.")
 ]
 Precision = Annotated[
     float | None, o.option(NOISE, "POINTS", "Stop once errors are known this well, 1 by default.")

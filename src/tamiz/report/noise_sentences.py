@@ -30,10 +30,22 @@ def headline(entry: dict[str, Any]) -> str:
     return f"{entry['robust']['name']} stands up best to {_noise(entry)}."
 
 
+def _choice(entry: dict[str, Any]) -> str:
+    useful = [model for model in entry["models"] if model["useful"]]
+    first, *others = sorted(useful, key=lambda model: model["validation_area"] or 0)
+    if not others:
+        return "It is the only model tried that is useful on clean validation rows."
+    return (
+        f"On validation rows its mean error over the levels is {points(first['validation_area'])}, "
+        f"against {points(others[0]['validation_area'])} for {others[0]['name']}, which comes next."
+    )
+
+
 def _decline(entry: dict[str, Any]) -> str:
     test, limit = entry["robust"]["test"], entry["robust"]["no_better_from"]
     clean, last, constant = (points(test[key]) for key in ("clean", "last", "constant"))
-    top = f"{entry['levels'][-1]:g}% of the cells {'missing' if entry['kind'] == 'missing' else 'wrong'}"
+    state = "missing" if entry["kind"] == "missing" else "wrong"
+    top = f"{entry['levels'][-1]:g}% of the cells {state}"
     if entry["task"] == "classification":
         text = f"It misclassifies {clean}% of clean test rows, and {last}% with {top}."
         constant += "%"
@@ -68,9 +80,9 @@ def _columns(entry: dict[str, Any]) -> str:
 
 
 def _clean(entry: dict[str, Any]) -> str:
-    name = entry["searched"]["name"] if entry["robust"] else "the best model found"
+    name = entry["searched"]["name"].removeprefix("none + ")
     return (
-        f"For clean inputs, validation chose {name}. {sentences.evidence(entry)} "
+        f"On clean validation rows, {name} scored best. {sentences.evidence(entry)} "
         f"Verdict: {sentences.VERDICT_NAMES[entry['verdict']]}."
     )
 
@@ -79,7 +91,7 @@ def wording(entry: dict[str, Any]) -> list[str]:
     """The finding, then the sentences that support it."""
     lines = [headline(entry)]
     if entry["robust"]:
-        lines += [_decline(entry), _leaders(entry), _columns(entry)]
+        lines += [_choice(entry), _decline(entry), _leaders(entry), _columns(entry)]
     return [*lines, _clean(entry)]
 
 

@@ -54,7 +54,7 @@ def _error_axis(ax: Axes, models: list[dict[str, Any]], task: str) -> None:
 
 def _legend(figure: Figure, ax: Axes, models: list[dict[str, Any]], per_row: int) -> None:
     names = [short(model["name"], 22) for model in models]
-    figure.legend(ax.lines, names, loc="outside upper center", ncols=per_row)
+    figure.legend(ax.lines, names, loc="outside upper left", ncols=per_row)
 
 
 def curves(models: list[dict[str, Any]], levels: list[float], task: str) -> Figure:
@@ -114,6 +114,14 @@ def columns(ranking: list[dict[str, Any]]) -> Figure:
     return figure
 
 
+def _frame_training_points(ax: Axes, points: np.ndarray) -> None:
+    """The furthest noisy points are left out, or the shape would be too small to see."""
+    for set_limits, cells in zip((ax.set_xlim, ax.set_ylim), points.T, strict=False):
+        low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
+        if high > low:
+            set_limits(low - (high - low) / 4, high + (high - low) / 4)
+
+
 def gallery(rows: list[dict[str, Any]]) -> Figure:
     """A row of panels for each table. A point has two coordinates and, for classes, a third."""
     figure = Figure((WIDE, 1.9 * len(rows)), layout="constrained")
@@ -130,5 +138,6 @@ def gallery(rows: list[dict[str, Any]]) -> Figure:
             ax.set_title(panel["title"] if row is rows[0] else "")
             ax.xaxis.set_major_locator(MaxNLocator(4))
             ax.yaxis.set_major_locator(MaxNLocator(4))
+        _frame_training_points(axes[0], numbers(row["panels"][0]["points"]))
         axes[0].set_ylabel(short(row["name"], 22))
     return figure

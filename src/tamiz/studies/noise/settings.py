@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
@@ -13,6 +13,7 @@ from tamiz.studies.settings import Positive, SplitSettings, TableSettings, comma
 Layout = Literal["rows", "columns", "matrix"]
 Kind = Literal["mixed", "numeric", "nominal", "missing"]
 
+_LEVELS = [5.0 * step for step in range(11)]
 _CLASS_SPLITS, _NUMBER_SPLITS = 4, 20
 
 
@@ -49,17 +50,15 @@ class NoiseSettings(TableSettings):
     splits: Annotated[int, Field(ge=1, le=100)] | None = None
     folds: Annotated[int, Field(ge=2, le=100)] = 3
     kind: Kind = "mixed"
-    layout: Annotated[list[Layout], BeforeValidator(comma_separated), Field(min_length=1)] = [
-        "rows",
-        "columns",
-        "matrix",
-    ]
-    level: Annotated[list[float], BeforeValidator(_levels)] = [5.0 * step for step in range(11)]
+    layout: Annotated[list[Layout], BeforeValidator(comma_separated), Field(min_length=1)] = Field(
+        list(get_args(Layout))
+    )
+    level: Annotated[list[float], BeforeValidator(_levels)] = Field(_LEVELS)
     alpha: Positive = 2.0
     repeats: Annotated[int, Field(ge=1, le=10_000)] = 100
     precision: Annotated[float, Field(ge=0)] = 1.0
     sample: Annotated[int, Field(ge=10)] = 5000
-    models: dict[str, str] = {}
+    models: dict[str, str] = Field({})
 
     def for_splitting(self, *, classes: bool) -> SplitSettings:
         """The same settings as the shared engine takes them, where `repeats` counts splits."""

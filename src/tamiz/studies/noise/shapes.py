@@ -40,7 +40,9 @@ def shape(name: str) -> pd.DataFrame:
 
 
 @dataclass(frozen=True)
-class _Shape(Source):
+class Shape(Source):
+    """A frame that study.toml can name."""
+
     @property
     def location(self) -> str:
         return _PREFIX + self.name
@@ -60,7 +62,7 @@ def with_shapes(sources: list[Source]) -> list[Source]:
                 f"There is no table {_PREFIX}{name}. Give {_PREFIX}shapes, or {_PREFIX} and one "
                 f"of {', '.join(SHAPES)}."
             )
-        expanded += [_Shape(each, shape(each)) for each in SHAPES if name in ("shapes", each)]
+        expanded += [Shape(each, shape(each)) for each in SHAPES if name in ("shapes", each)]
     return expanded
 
 

@@ -18,7 +18,7 @@ from tamiz.studies.noise.cells import columns_of_kind
 from tamiz.studies.noise.guests import Guest, fingerprint, named_estimators
 from tamiz.studies.noise.robustness import CONSTANT, Robustness, SingleModelAnalysis
 from tamiz.studies.noise.settings import NoiseSettings
-from tamiz.studies.noise.shapes import gallery_row, with_shapes
+from tamiz.studies.noise.shapes import Shape, gallery_row, with_shapes
 from tamiz.studies.noise.tasks import noise_tasks
 from tamiz.studies.outputs import saved_models
 from tamiz.studies.table import Table, read_source
@@ -53,7 +53,7 @@ def noise(*tables: Any, **options: Any) -> Run:
     alpha : float, default 2
         Noise in a numeric cell has the deviation (max - min) / alpha, over the training rows.
     repeats : int, default 100
-        The most noisy copies of each split's test rows, for each layout and level.
+        The most noisy copies for each layout and level, shared out among the splits.
     precision : float, default 1
         Repeats stop once every mean error is known to this many points. 0 never stops early.
     sample : int, default 5000
@@ -120,6 +120,8 @@ class _Plan:
                 name = f"{name}: {target}" if several else target
             with self.unusable.catching(name):
                 dataset = self._dataset(name, table, target)
+                if isinstance(source, Shape):
+                    dataset.notices.clear()  # a curve's input is meant to give its target away
                 self.guests[name] = self._guests(dataset, _as_given(source, frame))
                 self.datasets.append(dataset)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 # Copies of each level over all splits. Validation only has to put the models in order.
 _FEWEST_COPIES = {"test": 20, "validation": 6}
 _FEWEST_TO_JUDGE = 3
+# Every column has copies of its own, which would be most of the work on a wide table.
+_ROWS_FOR_COLUMNS = 500
 # For the estimate of running time: per noisy row, and per cell of it, for each model.
 _ROW_SECONDS, _CELL_SECONDS = 4e-7, 3e-8
 
@@ -90,7 +92,12 @@ class NoiseTask(FitTask):
         fewest = math.ceil(_FEWEST_COPIES[self.fold.part] / self.n_splits)
         if self.fold.part == "test":
             fewest = max(fewest, _FEWEST_TO_JUDGE)
-        return min(fewest, self.settings.repeats)
+        return min(fewest, self._most_copies)
+
+    @property
+    def _most_copies(self) -> int:
+        """This split's share of `repeats`, and at least one."""
+        return max(len(range(self.fold.split, self.settings.repeats, self.n_splits)), 1)
 
     def _fit_cell(self, cell: Cell, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
         model = FittedCell.fit(cell, rows, self.schema, self.seed)
@@ -124,17 +131,18 @@ class NoiseTask(FitTask):
             for outcome, lost in zip(done, self._repeat(trial, layout), strict=True):
                 outcome.by_layout[layout] = lost
         if self.fold.part == "test":
-            by_column = trial.by_column(self._fewest_copies, self._generator("one column"))
+            brief = replace(trial, sample=min(trial.sample, _ROWS_FOR_COLUMNS))
+            by_column = brief.by_column(self._fewest_copies, self._generator("one column"))
             for outcome, lost in zip(done, by_column, strict=True):
                 outcome.by_column = lost
 
     def _repeat(self, trial: Trial, layout: Layout) -> np.ndarray:
-        """Add copies until the estimate is tight, or there are as many as `repeats`."""
+        """Add copies until the estimate is tight, or no more are allowed."""
         levels, rng = self.settings.level, self._generator(layout)
         lost = trial.by_level(layout, levels, self._fewest_copies, rng)
         while self.fold.part == "test":
             count = lost.shape[1]
-            more = min(max(count // 2, _FEWEST_TO_JUDGE), self.settings.repeats - count)
+            more = min(max(count // 2, _FEWEST_TO_JUDGE), self._most_copies - count)
             if not more or self._is_tight(lost):
                 break
             lost = np.concatenate([lost, trial.by_level(layout, levels, more, rng)], axis=1)
