@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
-from sklearn.utils import check_array, check_consistent_length, column_or_1d
+from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
@@ -33,6 +33,8 @@ def generator(random_state: Any) -> np.random.Generator:
 
 def most_probable(proba: np.ndarray) -> np.ndarray:
     """The class code of each row; the first wins a tie, whatever the rounding."""
+    if proba.shape[1] == 2:  # NumPy is slow to reduce along so short an axis.
+        return (proba[:, 0] < proba[:, 1] - 1e-9).astype(np.intp)
     return (proba >= proba.max(axis=1, keepdims=True) - 1e-9).argmax(axis=1)
 
 
@@ -49,13 +51,29 @@ def encode_inputs(estimator: Any, X: Any, *, reset: bool) -> np.ndarray:
         return encode_inputs(
             estimator, pd.DataFrame(X, columns=estimator.schema_.names), reset=False
         )
-    values = validate_data(
-        estimator, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite="allow-nan"
-    )
+    if _needs_no_checks(estimator, X, reset=reset):
+        values, estimator.n_features_in_ = np.ascontiguousarray(X), X.shape[1]
+    else:
+        values = validate_data(
+            estimator, X, reset=reset, dtype=np.float64, order="C", ensure_all_finite="allow-nan"
+        )
     if reset:
         estimator.schema_ = Schema.numeric(values.shape[1])
     # Numba would compile every kernel a second time for a read-only array.
     return values if values.flags.writeable else values.copy()
+
+
+def _needs_no_checks(estimator: Any, X: Any, *, reset: bool) -> bool:
+    """Whether `X` is plainly valid. scikit-learn's checks take as long as growing a small tree."""
+    return (
+        type(X) is np.ndarray
+        and X.dtype == np.float64
+        and X.ndim == 2
+        and X.size > 0
+        and not hasattr(estimator, "feature_names_in_")
+        and (reset or X.shape[1] == estimator.n_features_in_)
+        and not np.isinf(X).any()
+    )
 
 
 def _require_target(estimator: Any, y: Any) -> np.ndarray:
@@ -63,6 +81,8 @@ def _require_target(estimator: Any, y: Any) -> np.ndarray:
         raise ValueError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
+    if type(y) is np.ndarray and y.ndim == 1 and y.dtype.kind in "iubf":
+        return y
     return column_or_1d(y, warn=True)
 
 
@@ -107,7 +127,10 @@ class TableEstimator(BaseEstimator):
         """Fit on `X` of shape (n_rows, n_columns) and `y` of shape (n_rows,)."""
         values = encode_inputs(self, X, reset=True)
         target, n_classes = self._encode_target(y)
-        check_consistent_length(values, target)
+        if len(target) != len(values):
+            raise InputError(
+                f"X has {len(values)} rows but y has {len(target)}: inconsistent numbers of samples."
+            )
         rows = Rows(values, self.schema_.n_levels, target, n_classes)
         return self.fit_rows(rows, _checked_weights(sample_weight, len(rows)))
 
@@ -150,7 +173,8 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         if pd.isna(labels).any():
             raise InputError("The target y contains NaN. Leave out the rows that have no label.")
         if labels.dtype.kind not in "iub":
-            check_classification_targets(pd.unique(labels) if labels.dtype == object else labels)
+            # Repeated, lest so many distinct labels be taken for a numeric target.
+            check_classification_targets(np.tile(pd.unique(labels), 2))
         positions, distinct = pd.factorize(labels, sort=True)
         self.classes_ = np.asarray(distinct, dtype=labels.dtype)
         self.class_codes_, n_classes = self._code_classes(y, np.bincount(positions))
@@ -173,6 +197,8 @@ class TableRegressor(RegressorMixin, TableEstimator):
 
     def _encode_target(self, y: Any) -> tuple[np.ndarray, int]:
         target = _require_target(self, y)
+        if target.dtype == np.float64 and np.isfinite(target).all():
+            return target.copy(), 0
         return check_array(target, ensure_2d=False, dtype=np.float64, copy=True, input_name="y"), 0
 
     def predict(self, X: Any) -> np.ndarray:

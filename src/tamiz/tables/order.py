@@ -13,41 +13,49 @@ RANK_SHIFT = 32
 MISSING = (2**31 - 1) << RANK_SHIFT
 # Values closer than this, relative to their size, differ only by rounding and share a rank.
 ROUNDING = 1e-14
+# Rows transposed at a time, so that they stay in the cache.
+_TILE = 128
 
 
 def sort_columns(values: np.ndarray) -> np.ndarray:
-    """The order of `values`, of shape (n_rows, n_columns)."""
-    return extend_order(np.empty((values.shape[1], 0), dtype=np.int64), values)
-
-
-def extend_order(order: np.ndarray, values: np.ndarray) -> np.ndarray:
-    """The order of `values`, given the order of its first rows."""
-    # NumPy's vectorised sort falls back to a slow one on meeting NaN.
-    columns = np.fmin(values.T, np.inf, order="C")
-    return _merge(order, columns[:, order.shape[1] :].argsort(axis=1), columns)
+    """The order of `values`, a writable float64 array of shape (n_rows, n_columns) in C order."""
+    # Sorting integers whose last bits name the row is several times faster than `argsort`.
+    row_bits = 2 ** len(values).bit_length() - 1
+    order = _keys(values, row_bits)
+    order.sort(axis=1)
+    start = 0
+    while (start := _rank(values, order, row_bits, start)) < len(order):
+        # Two of this column's values differ only in the bits that were given up.
+        order[start] = values[:, start].argsort()
+    return order
 
 
 @njit(cache=True)
-def _merge(order: np.ndarray, added: np.ndarray, columns: np.ndarray) -> np.ndarray:
-    n_old, n_added = order.shape[1], added.shape[1]
-    merged = np.empty(columns.shape, dtype=np.int64)
-    for j in range(len(columns)):
-        column, entries = columns[j], merged[j]
-        old = new = 0
-        while old < n_old and new < n_added:
-            old_row, new_row = order[j, old] & ROW, (added[j, new] + n_old) & ROW
-            take_new = column[new_row] < column[old_row]
-            entries[old + new] = new_row if take_new else old_row
-            new += take_new
-            old += 1 - take_new
-        for i in range(old, n_old):
-            entries[i + new] = order[j, i] & ROW
-        for i in range(new, n_added):
-            entries[n_old + i] = added[j, i] + n_old
+def _keys(values: np.ndarray, row_bits: int) -> np.ndarray:
+    n_rows, n_columns = values.shape
+    keys = np.empty((n_columns, n_rows), dtype=np.int64)
+    for start in range(0, n_rows, _TILE):
+        for j in range(n_columns):
+            for row in range(np.uint64(start), np.uint64(min(start + _TILE, n_rows))):
+                value = values[row, j]
+                bits = np.float64(np.inf if np.isnan(value) else value).view(np.int64)
+                # The bits of a negative float rise as it falls, so they are turned over.
+                keys[j, row] = (bits ^ ((bits >> 63) & (2**63 - 1))) & ~row_bits | np.int64(row)
+    return keys
+
+
+@njit(cache=True)
+def _rank(values: np.ndarray, order: np.ndarray, row_bits: int, start: int) -> int:
+    """Turn sorted keys into entries from column `start` on. Return the first that is misordered."""
+    for j in range(start, len(order)):
+        entries, column = order[j], values[:, j]
         rank, previous = 0, -np.inf
         for i in range(len(entries)):
-            value = column[entries[i] & ROW]
+            row = entries[i] & row_bits & ROW
+            value = column[row]
+            if value < previous:
+                return j
             rank += value - previous > ROUNDING * abs(value)
-            entries[i] |= MISSING if value == np.inf else rank << RANK_SHIFT
+            entries[i] = row | (MISSING if np.isnan(value) else rank << RANK_SHIFT)
             previous = value
-    return merged
+    return len(order)

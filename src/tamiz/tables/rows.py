@@ -35,7 +35,6 @@ class Rows:
     y: np.ndarray
     n_classes: int
     _shared: dict[Hashable, Any] = field(default_factory=dict, init=False, repr=False)
-    _origin: Rows | None = field(default=None, init=False, repr=False)
 
     def __len__(self) -> int:
         return len(self.y)
@@ -49,29 +48,20 @@ class Rows:
     @property
     def order(self) -> np.ndarray:
         """Every column in ascending order, as `tamiz.tables.order` describes."""
-        return self.shared("order", self._sort)
-
-    def _sort(self) -> np.ndarray:
         # Imported here so that whatever grows no tree starts without Numba.
-        from tamiz.tables.order import extend_order, sort_columns
+        from tamiz.tables.order import sort_columns
 
-        origin, self._origin = self._origin, None
-        if origin is None:
-            return sort_columns(self.values)
-        return extend_order(origin.order, self.values)
+        return self.shared("order", lambda: sort_columns(np.require(self.values, float, "CW")))
 
     def take(self, index: np.ndarray) -> Rows:
         """The rows at these positions, repeats allowed."""
         return Rows(self.values[index], self.n_levels, self.y[index], self.n_classes)
 
     def extend(self, values: np.ndarray, y: np.ndarray) -> Rows:
-        """These rows followed by new ones, which `order` merges in rather than sort afresh."""
-        extended = Rows(
+        """These rows followed by new ones."""
+        return Rows(
             np.concatenate([self.values, values]),
             self.n_levels,
             np.concatenate([self.y, y]),
             self.n_classes,
         )
-        # Pointing past an unsorted parent keeps chains of extensions from piling up.
-        extended._origin = self if self._origin is None else self._origin
-        return extended

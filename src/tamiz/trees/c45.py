@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import math
-from statistics import NormalDist
 from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from tamiz.trees import cuts
+from tamiz.trees import c45_pruning, cuts
 from tamiz.trees.base import TreeClassifier
-from tamiz.trees.c45_pruning import finish
 from tamiz.trees.compiled import inner
 from tamiz.trees.growth import EPSILON, Limits, grow, row_weights
-from tamiz.trees.nodes import SUMS, Tree, as_kernel_input
+from tamiz.trees.nodes import SUMS, Tree, compact
 from tamiz.trees.parameters import check_flag, check_number
 
 if TYPE_CHECKING:
@@ -56,36 +54,34 @@ def _propose(
     return gain, cuts.xlogx(weight) - spread - cuts.xlogx(weight - known), cut
 
 
-@inner
-def _choose(
-    rule: GainRatio, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
-) -> tuple[int, int]:
-    """The best gain ratio among the columns whose gain is at least average."""
-    proposals = space.proposals
-    total, n_averaged = 0.0, 0
-    for j in range(len(work)):
-        nominal = space.n_levels[j] > 0
-        gain, information, cut = _propose(space, work[j, start:end], nominal, weight, rule.min_leaf)
-        proposals[j, 0], proposals[j, 1], proposals[j, 2] = gain, information, cut
-        if gain >= 0 and space.n_levels[j] < rule.many_labels:
-            total += gain
-            n_averaged += 1
-    column, best = -1, 0.0
-    for j in range(len(work) if n_averaged else 0):
-        gain, information = proposals[j, 0], proposals[j, 1]
-        enough = gain >= total / n_averaged - 1e-3 * _BIT * weight
-        if enough and information > EPSILON * _BIT and gain / information > best + EPSILON:
-            column, best = j, gain / information
-    return column, int(proposals[column, 2])
-
-
 class GainRatio(NamedTuple):
     """C4.5's choice of a split. Columns with `many_labels` do not count in the average gain."""
 
     min_leaf: float
     many_labels: float
 
-    choose = _choose  # type: ignore[misc]
+    def choose(
+        self, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
+    ) -> tuple[int, int]:
+        """The best gain ratio among the columns whose gain is at least average."""
+        proposals = space.proposals
+        total, n_averaged = 0.0, 0
+        for j in range(len(work)):
+            nominal = space.n_levels[j] > 0
+            gain, information, cut = _propose(
+                space, work[j, start:end], nominal, weight, self.min_leaf
+            )
+            proposals[j, 0], proposals[j, 1], proposals[j, 2] = gain, information, cut
+            if gain >= 0 and space.n_levels[j] < self.many_labels:
+                total += gain
+                n_averaged += 1
+        column, best = -1, 0.0
+        for j in range(len(work) if n_averaged else 0):
+            gain, information = proposals[j, 0], proposals[j, 1]
+            enough = gain >= total / n_averaged - 1e-3 * _BIT * weight
+            if enough and information > EPSILON * _BIT and gain / information > best + EPSILON:
+                column, best = j, gain / information
+        return column, int(proposals[column, 2])
 
 
 class C45Classifier(TreeClassifier):
@@ -130,20 +126,12 @@ class C45Classifier(TreeClassifier):
         many_labels = 0.3 * float(weight.sum()) - EPSILON
         if rows.n_levels.min() >= many_labels:
             many_labels = math.inf
-        grown = grow(rows, weight, GainRatio(min_leaf, many_labels), Limits(2 * min_leaf))
-        tables = finish(
-            *grown,
-            as_kernel_input(rows.values),
-            np.array(rows.n_levels, dtype=np.int64),
-            rows.order,
-            rows.y.astype(np.int64),
-            weight,
-            confidence,
-            NormalDist().inv_cdf(1 - confidence),
-            prune,
-            raising,
-        )
-        return self._keep(Tree(*tables), rows)
+        tree = grow(rows, weight, GainRatio(min_leaf, many_labels), Limits(2 * min_leaf))
+        c45_pruning.simplify(tree, rows, weight)
+        if prune:
+            tree = c45_pruning.prune(tree, rows, weight, confidence, raising)
+        links, numbers, _ = compact(*tree)
+        return self._keep(Tree(links, numbers), rows)
 
     def leaf_weights_rows(self, values: np.ndarray) -> np.ndarray:
         """The training weight of each class in the leaf that each encoded row reaches.

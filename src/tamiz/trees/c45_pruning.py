@@ -7,13 +7,14 @@ branch's stretch is the rows without a value, their weights scaled by its share,
 from __future__ import annotations
 
 import math
-from typing import NamedTuple
+from statistics import NormalDist
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tamiz.tables.order import ROW
+from tamiz.tables.order import MISSING, ROW
 from tamiz.trees import nodes
-from tamiz.trees.compiled import inner, kernel
+from tamiz.trees.compiled import borrowed, inner, kernel
 from tamiz.trees.growth import EPSILON
 from tamiz.trees.nodes import (
     BRANCH,
@@ -24,7 +25,11 @@ from tamiz.trees.nodes import (
     SUMS,
     THRESHOLD,
     WEIGHT,
+    Tree,
 )
+
+if TYPE_CHECKING:
+    from tamiz.tables.rows import Rows
 
 # A smaller tree is preferred unless it is expected to make this many more errors.
 _ALLOWANCE = 0.1 + EPSILON
@@ -47,58 +52,39 @@ class _Walk(NamedTuple):
     shares: np.ndarray  # One for each visit.
     incomplete: bool
     confidence: float
-    z: float
+    z: float  # The normal quantile at 1 - confidence.
+
+
+def simplify(tree: Tree, rows: Rows, weight: np.ndarray) -> None:
+    """Collapse the tree and snap its thresholds, in place."""
+    _collapse(*tree)
+    _snap_thresholds(*tree, nodes.as_kernel_input(rows.values), rows.order, weight)
+
+
+def prune(tree: Tree, rows: Rows, weight: np.ndarray, confidence: float, raising: bool) -> Tree:
+    """The pruned tree, which still holds the lines of the nodes that were cut."""
+    present = weight.nonzero()[0]
+    n_labels = int(rows.n_levels.sum())
+    # A path tests a nominal column at most once, but may then meet all of its labels.
+    n_visits = len(tree.links) + n_labels + 2
+    walk = _Walk(
+        values=nodes.as_kernel_input(rows.values),
+        n_levels=np.array(rows.n_levels, dtype=np.int64),
+        y=rows.y.astype(np.int64),
+        rows=present,
+        weights=weight.copy(),
+        spare=np.empty_like(present),
+        counts=np.empty(n_labels + 2, dtype=np.int64),
+        visits=np.empty((n_visits, 6), dtype=np.int64),
+        shares=np.empty(n_visits),
+        incomplete=rows.shared("incomplete", lambda: bool(rows.order[:, -1].max() >= MISSING)),
+        confidence=confidence,
+        z=NormalDist().inv_cdf(1 - confidence),
+    )
+    return Tree(*_prune(walk, *tree, raising))
 
 
 @kernel
-def finish(
-    links: np.ndarray,
-    numbers: np.ndarray,
-    values: np.ndarray,
-    n_levels: np.ndarray,
-    order: np.ndarray,
-    y: np.ndarray,
-    weight: np.ndarray,
-    confidence: float,
-    z: float,
-    prune: bool,
-    raising: bool,
-) -> tuple[np.ndarray, np.ndarray]:
-    """The tables of the final tree. `z` is the normal quantile at 1 - `confidence`."""
-    _collapse(links, numbers)
-    _snap_thresholds(links, numbers, values, order, weight)
-    if prune:
-        rows, weights = np.empty(len(y), dtype=np.int64), np.empty(len(y))
-        n_rows = most_levels = 0
-        for row in range(len(y)):
-            rows[n_rows], weights[row] = row, weight[row]
-            n_rows += weight[row] != 0
-        incomplete, n_visits = False, len(links) + 2
-        for j in range(len(order)):
-            incomplete |= np.isnan(values[order[j, -1] & ROW, j])
-            most_levels = max(most_levels, n_levels[j])
-            # A path tests a nominal column at most once, but may then meet all of its labels.
-            n_visits += n_levels[j]
-        walk = _Walk(
-            values,
-            n_levels,
-            y,
-            rows[:n_rows],
-            weights,
-            np.empty(n_rows, dtype=np.int64),
-            np.empty(most_levels + 2, dtype=np.int64),
-            np.empty((n_visits, 6), dtype=np.int64),
-            np.empty(n_visits),
-            incomplete,
-            confidence,
-            z,
-        )
-        links, numbers = _prune(walk, links, numbers, raising)
-    links, numbers, _ = nodes.compact(links, numbers)
-    return links, numbers
-
-
-@inner
 def _collapse(links: np.ndarray, numbers: np.ndarray) -> None:
     """Cut the subtrees that make no fewer training errors than a leaf would."""
     errors = np.empty(len(links))
@@ -111,7 +97,7 @@ def _collapse(links: np.ndarray, numbers: np.ndarray) -> None:
             links[node, N_CHILDREN] = 0
 
 
-@inner
+@kernel
 def _snap_thresholds(
     links: np.ndarray,
     numbers: np.ndarray,
@@ -154,11 +140,12 @@ def _charge(numbers: np.ndarray, node: int, confidence: float, z: float) -> floa
     return errors + extra
 
 
-@inner
+@kernel
 def _prune(
     walk: _Walk, links: np.ndarray, numbers: np.ndarray, raising: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     """Prune from the bottom up, working out every node's class weights afresh on the way."""
+    walk = borrowed(walk)
     visits, n_nodes = walk.visits, len(links)
     charges = np.empty((n_nodes, 1))
     tally = np.empty((1, numbers.shape[1]))

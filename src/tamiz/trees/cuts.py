@@ -35,7 +35,7 @@ class Workspace(NamedTuple):
     y: np.ndarray  # Class codes or targets, as floats.
     weighted: np.ndarray  # For each row: its weight here, and that times its code or deviation.
     running: np.ndarray  # Lines 0 and 1: both of those, summed up to each cut. Then scratch.
-    rough: np.ndarray  # float32, one for each cut.
+    rough: np.ndarray  # float32, two lines with a place for each cut.
     sums: np.ndarray  # Lines of class weights, named below.
     whole_xlogx: np.ndarray  # x log x of the first whole numbers.
     proposals: np.ndarray  # Three numbers for each column.
@@ -203,14 +203,20 @@ def best_class_cut(
 
 
 @fused
-def _rough_xlog2x(x: np.float32) -> np.float32:
-    x = abs(x)
-    bits = np.float32(x).view(np.int32)
+def _rough_log2(x: np.float32) -> np.float32:
+    bits = np.float32(abs(x)).view(np.int32)
     fraction = np.int32((bits & 0x7FFFFF) | 0x3F800000).view(np.float32) - np.float32(1)
     log = _LOG2[0] * fraction + _LOG2[1]
     log = (log * fraction + _LOG2[2]) * fraction + _LOG2[3]
     log = ((log * fraction + _LOG2[4]) * fraction + _LOG2[5]) * fraction + _LOG2[6]
-    return x * (log + np.float32(np.int32((bits >> 23) - 127)))
+    return log + np.float32(np.int32((bits >> 23) - 127))
+
+
+@fused
+def _rough_entropy(weight: np.float32, positive: np.float32) -> np.float32:
+    # Rounding can leave a light side with no weight at all.
+    rate = positive / (abs(weight) + np.float32(1e-9))
+    return -positive * _rough_log2(rate) - (weight - positive) * _rough_log2(np.float32(1) - rate)
 
 
 @fused
@@ -220,24 +226,23 @@ def _rough_entropies(
     n: int,
     total: float,
     positive: float,
-    out: np.ndarray,
+    rough: np.ndarray,
 ) -> float:
     """Write one more than each cut's entropy in bits a row, roughly, and return the least."""
-    scale, all_ones = 1 / total, np.float32(positive / total)
-    one = np.float32(1)
-    least = np.int32(0x7F000000)
-    for k in range((n + BLOCK - 1) & -BLOCK):
-        left, left_ones = np.float32(weights[k] * scale), np.float32(positives[k] * scale)
-        right, right_ones = one - left, all_ones - left_ones
-        entropy = (
-            (_rough_xlog2x(left) - _rough_xlog2x(left_ones) - _rough_xlog2x(left - left_ones))
-            + (_rough_xlog2x(right) - _rough_xlog2x(right_ones) - _rough_xlog2x(right - right_ones))
-            + one
-        )
-        out[k] = entropy
+    scale, all_ones, one = 1 / total, np.float32(positive / total), np.float32(1)
+    padded = (n + BLOCK - 1) & -BLOCK
+    # A loop without doubles in it fits twice as many cuts in a vector.
+    for k in range(padded):
+        rough[0, k], rough[1, k] = weights[k] * scale, positives[k] * scale
+    least = none = np.int32(0x7F000000)
+    for k in range(padded):
+        left, ones = rough[0, k], rough[1, k]
+        entropy = one + _rough_entropy(left, ones) + _rough_entropy(one - left, all_ones - ones)
+        rough[0, k] = entropy
         # Positive floats order as their bits do, and a minimum of integers vectorises.
-        bits = np.float32(entropy).view(np.int32)
-        least = min(least, bits if k < n else np.int32(0x7F000000))
+        least = min(
+            least, np.float32(entropy).view(np.int32) if np.int32(k) < np.int32(n) else none
+        )
     return np.int32(least).view(np.float32)
 
 
@@ -268,7 +273,7 @@ def _best_of_two(
         return best_cut, best
     limit = np.float32(least + 2 * _ROUGHNESS)
     for k in range(high - low):
-        if rough[k] <= limit:
+        if rough[0, k] <= limit:
             gain = before - _two_class_entropy(weights[k], positives[k])
             gain -= _two_class_entropy(weight - weights[k], positive - positives[k])
             if gain > best + tie:

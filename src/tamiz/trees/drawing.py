@@ -15,7 +15,7 @@ from tamiz.trees.outline import Part
 _MAX_NODES = 64
 _MAX_BRANCHES = 30
 _MAX_DEPTH = 14
-_MAX_LINES = 14
+_MAX_LINES = 20
 # Characters in a line of a condition, of a rule, and of an outcome.
 _CONDITION_WIDTH, _RULE_WIDTH, _OUTCOME_WIDTH = 26, 44, 60
 # In pixels.
@@ -119,8 +119,9 @@ def _wrapped(pieces: list[str], width: int) -> list[tuple[str, str]]:
             lines[-1] += f" {piece}"
         else:
             lines += textwrap.wrap(piece, width, max_lines=4, placeholder=" …") or [""]
-    if len(lines) > _MAX_LINES:
-        lines[_MAX_LINES - 1 :] = ["…"]
+        if len(lines) > _MAX_LINES:
+            lines[_MAX_LINES - 1 :] = ["…"]
+            break
     return [(line, _INK) for line in lines]
 
 

@@ -73,31 +73,6 @@ def _score(
     return cuts.impurity(space, np.int64(cuts.NODE), weight) - after, cut, n_heavy >= 2
 
 
-@inner
-def _choose(
-    rule: PlainGain, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
-) -> tuple[int, int]:
-    """Try columns until there are enough and one has a gain. Only the winner's sizes are checked."""
-    scale = weight * math.log(2) if space.n_classes else space.sums[cuts.NODE, cuts.SQUARES]
-    tie, worthwhile = _TIE * scale, (EPSILON if space.n_classes else 100 * _TIE) * scale
-    column, best_cut, best, allowed = -1, 0, worthwhile, False
-    columns = rule.columns
-    for tried in range(len(work)):
-        if tried >= rule.max_features and column >= 0:
-            break
-        if rule.max_features < len(work):
-            drawn = tried + draw(rule.state, len(work) - tried)
-            columns[tried], columns[drawn] = columns[drawn], columns[tried]
-        j = columns[tried]
-        nominal, floor = space.n_levels[j] > 0, best - tie if j < column else best + tie
-        gain, cut, heavy = _score(
-            space, work[j, start:end], nominal, weight, rule.min_branch, floor, tie
-        )
-        if gain > floor:
-            column, best_cut, best, allowed = j, cut, gain, heavy
-    return column if allowed else -1, best_cut
-
-
 class PlainGain(NamedTuple):
     """The best of `max_features` columns drawn at random, if two branches weigh `min_branch`."""
 
@@ -106,7 +81,28 @@ class PlainGain(NamedTuple):
     columns: np.ndarray
     state: np.ndarray
 
-    choose = _choose  # type: ignore[misc]
+    def choose(
+        self, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
+    ) -> tuple[int, int]:
+        """Try columns until there are enough and one has a gain. Only the winner is weighed."""
+        scale = weight * math.log(2) if space.n_classes else space.sums[cuts.NODE, cuts.SQUARES]
+        tie, worthwhile = _TIE * scale, (EPSILON if space.n_classes else 100 * _TIE) * scale
+        column, best_cut, best, allowed = -1, 0, worthwhile, False
+        columns = self.columns
+        for tried in range(len(work)):
+            if tried >= self.max_features and column >= 0:
+                break
+            if self.max_features < len(work):
+                drawn = tried + draw(self.state, len(work) - tried)
+                columns[tried], columns[drawn] = columns[drawn], columns[tried]
+            j = columns[tried]
+            nominal, floor = space.n_levels[j] > 0, best - tie if j < column else best + tie
+            gain, cut, heavy = _score(
+                space, work[j, start:end], nominal, weight, self.min_branch, floor, tie
+            )
+            if gain > floor:
+                column, best_cut, best, allowed = j, cut, gain, heavy
+        return column if allowed else -1, best_cut
 
 
 def grow_by_gain(

@@ -15,7 +15,7 @@ from numba.extending import overload
 
 from tamiz.tables.order import ROUNDING, ROW
 from tamiz.trees import nodes
-from tamiz.trees.compiled import inner, kernel
+from tamiz.trees.compiled import INNER, borrowed, inner, kernel
 from tamiz.trees.cuts import (
     BLOCK,
     MEAN,
@@ -57,23 +57,28 @@ def choose_split(
     raise NotImplementedError
 
 
-@overload(choose_split, inline="always")
-def _compile_choice(rule, space, work, start, end, weight) -> Callable:  # type: ignore[no-untyped-def]
+@overload(choose_split, jit_options=INNER, strict=False)
+def _compile_choice(
+    rule: Any, space: Any, work: Any, start: Any, end: Any, weight: Any
+) -> Callable:
     # Dispatching on the rule's class, unlike passing a function, lets Numba cache the result.
-    choose = rule.instance_class.choose
-    return lambda rule, space, work, start, end, weight: choose(
-        rule, space, work, start, end, weight
-    )
+    return rule.instance_class.choose
 
 
 def row_weights(rows: Rows, weight: np.ndarray | None) -> np.ndarray:
-    return np.ones(len(rows)) if weight is None else nodes.as_kernel_input(weight)
+    """A copy of the weights as kernels need them, which do not check their indices."""
+    if weight is None:
+        return np.ones(len(rows))
+    if weight.shape != (len(rows),):
+        raise ValueError(f"There are {len(rows)} rows, but weights of shape {weight.shape}.")
+    # A weight too small to change a sum could leave a leaf whose own weight underflows.
+    return nodes.as_kernel_input(weight * (weight > 1e-12 * weight.max(initial=0)))
 
 
 def grow(rows: Rows, weight: np.ndarray, rule: Any, limits: Limits) -> Tree:
     """A tree on the rows of positive weight.
 
-    `rule` is a named tuple of settings whose class has a compiled function `choose`.
+    `rule` is a named tuple of settings with a method `choose` that Numba can compile.
     """
     n_rows, n_columns = rows.values.shape
     n_sums = max(rows.n_classes, 1)
@@ -83,7 +88,7 @@ def grow(rows: Rows, weight: np.ndarray, rule: Any, limits: Limits) -> Tree:
         y=rows.y.astype(np.float64),
         weighted=np.empty((n_rows, 2)),
         running=np.zeros((4, n_rows + BLOCK)),
-        rough=np.empty(n_rows + BLOCK, dtype=np.float32),
+        rough=np.empty((2, n_rows + BLOCK), dtype=np.float32),
         sums=np.zeros((4, max(n_sums, 3))),
         whole_xlogx=np.empty(n_rows + 1 if n_sums > 2 else 0),
         proposals=np.empty((n_columns, 3)),
@@ -107,6 +112,7 @@ def _grow(
     weight: np.ndarray,
     work: np.ndarray,
 ) -> tuple[np.ndarray, np.ndarray]:
+    rule, space, values = borrowed((rule, space, values))
     n_rows, n_present = len(weight), work.shape[1] - 1
     links = np.empty((64, 4), dtype=np.int64)
     numbers = np.empty((64, SUMS + max(space.n_classes, 1)))
@@ -132,7 +138,7 @@ def _grow(
             min_variance = limits.min_variance * variance
         if variance == 0 or variance < min_variance:
             continue
-        column, cut = choose_split(rule, space, work, start, end, numbers[node, WEIGHT])
+        column, cut = choose_split(rule, space, borrowed(work), start, end, numbers[node, WEIGHT])
         if column < 0:
             continue
         entries = work[column, start:end]

@@ -74,7 +74,10 @@ def _typical_values(rows: Rows, weight: np.ndarray) -> np.ndarray:
         elif rows.n_levels[j]:
             typical[j] = np.bincount(column.astype(np.int64), weight[known]).argmax()
         else:
-            typical[j] = np.average(column, weights=weight[known])
+            mean = np.average(column, weights=weight[known])
+            # A mean that misses one of the values only by rounding must not be split from it.
+            nearest = column[np.abs(column - mean).argmin()]
+            typical[j] = nearest if abs(nearest - mean) < 1e-13 * np.abs(column).max() else mean
     return typical
 
 

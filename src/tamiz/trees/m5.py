@@ -129,7 +129,7 @@ class M5RulesRegressor(_M5):
     """
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        weight = row_weights(rows, weight).copy()
+        weight = row_weights(rows, weight)
         coded = self._code(rows, weight)
         self.rules_: list[Rule] = []
         while weight.any():

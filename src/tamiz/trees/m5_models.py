@@ -9,7 +9,7 @@ import numpy as np
 
 from tamiz.tables.order import ROUNDING
 from tamiz.trees import nodes
-from tamiz.trees.compiled import inner, kernel, summing
+from tamiz.trees.compiled import borrowed, inner, kernel, summing
 from tamiz.trees.linear import Equations, term_value
 from tamiz.trees.nodes import COLUMN, FIRST_CHILD, N_CHILDREN, THRESHOLD, WEIGHT, Tree
 
@@ -17,6 +17,8 @@ _RIDGE = 1e-8
 # A standardised coefficient above this is a sign of collinearity.
 _MAX_STRENGTH = 1.5
 _SMOOTHING = 15.0
+# A regression is cubic in its terms, so a nominal column gives only those tested on most rows.
+_MAX_INDICATORS = 256
 # Rows whose terms are multiplied together at a time.
 _CHUNK = 256
 
@@ -59,15 +61,8 @@ def add_models(
     rows = np.flatnonzero(weight)
     stretches = _assign_rows(links, numbers, coded, nominal, rows)
     tests = np.flatnonzero((links[:, N_CHILDREN] > 0) & linear)
-    tested = links[tests, COLUMN]
-    # One whole number names a term: its column and, if nominal, the rank below its threshold.
-    ranks = np.where(nominal[tested], numbers[tests, THRESHOLD], 0).astype(np.int64)
-    keys, terms = np.unique(tested << 32 | ranks, return_inverse=True)
-    columns = keys >> 32
-    thresholds = np.where(nominal[columns], keys % 2**32 + 0.5, np.nan)
-    term_tested = np.full(len(links), -1)
-    term_tested[tests] = terms
-    size = len(keys) + 2
+    columns, thresholds, term_tested = _find_terms(tree, tests, nominal)
+    size = len(columns) + 2
     scratch = _Scratch(
         np.empty(size, dtype=np.int64),
         np.empty((size, _CHUNK)),
@@ -81,6 +76,23 @@ def add_models(
         links, numbers, stretches, term_tested, sample, scratch, prune, smooth
     )
     return Tree(*tables), Equations(columns, thresholds, coefficients)
+
+
+def _find_terms(tree: Tree, tests: np.ndarray, nominal: np.ndarray) -> tuple[np.ndarray, ...]:
+    """The column and threshold of each term that these nodes test, and each node's term or -1."""
+    tested = tree.links[tests, COLUMN]
+    # One whole number names a term: its column and, if nominal, the rank below its threshold.
+    ranks = np.where(nominal[tested], tree.numbers[tests, THRESHOLD], 0).astype(np.int64)
+    keys, terms = np.unique(tested << 32 | ranks, return_inverse=True)
+    kept = np.ones(len(keys), dtype=bool)
+    for column in np.flatnonzero(np.bincount(keys >> 32) > _MAX_INDICATORS):
+        own = np.flatnonzero(keys >> 32 == column)
+        weights = np.bincount(terms, tree.numbers[tests, WEIGHT])[own]
+        kept[own[np.argsort(-weights, kind="stable")[_MAX_INDICATORS:]]] = False
+    term_tested = np.full(len(tree.links), -1)
+    term_tested[tests] = np.where(kept, np.cumsum(kept) - 1, -1)[terms]
+    columns, ranks = np.divmod(keys[kept], 2**32)
+    return columns, np.where(nominal[columns], ranks + 0.5, np.nan), term_tested
 
 
 @kernel
@@ -122,6 +134,7 @@ def _fit_all(
     smooth: bool,
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Fit and prune from the bottom up. A model is kept as lines of term and coefficient."""
+    sample, scratch, term_tested = borrowed((sample, scratch, term_tested))
     n_nodes, n_terms = len(links), len(sample.columns)
     models, n_lines = np.empty((2 * n_nodes, 2)), 0
     model_ends = np.empty(n_nodes + 1, dtype=np.int64)
@@ -176,13 +189,13 @@ def _expected_error(squares: float, n: float, n_parameters: float) -> float:
 @inner
 def _list_terms(own: int, below: np.ndarray, scratch: _Scratch) -> int:
     """List in order the terms tested at a node or below it, and return how many there are."""
-    if own < 0:
+    if not len(below):
         return 0
     tested, size = scratch.active, 0
     for term in range(len(tested)):
         tested[term] = term == own
     for term in below:
-        tested[term] = True  # A leaf's -1 marks the last place, which is no term's.
+        tested[term] = True  # -1 marks the last place, which is no term's.
     for term in range(len(tested) - 2):
         scratch.terms[size] = term
         size += tested[term]

@@ -79,31 +79,27 @@ def _least_spread(running: np.ndarray, n_cuts: int, low: int, high: int) -> floa
     return np.int64(least).view(np.float64)
 
 
-@inner
-def _choose(
-    rule: FifthRoot, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
-) -> tuple[int, int]:
-    least_side = max(1.0, np.floor(weight * rule.margin + EPSILON)) + 1 - EPSILON
-    column, best_cut, best = -1, 0, np.inf
-    for j in range(len(work)):
-        entries = work[j, start:end]
-        if not cuts.varies(entries):
-            continue
-        n_cuts = _accumulate(entries, space, space.sums[cuts.NODE, cuts.MEAN])
-        low, high = cuts.admissible(space.running, n_cuts, least_side)
-        if low == high:
-            continue
-        spread = _least_spread(space.running, n_cuts, low, high)
-        if spread < best - 1e-7 * weight:
-            column, best_cut, best = j, low, spread
-            while space.running[3, best_cut - low] > spread + 1e-10 * weight:
-                best_cut += 1
-    return column, best_cut
-
-
 class FifthRoot(NamedTuple):
     """Each side of a cut keeps more than `margin` of the rows, and at least two."""
 
     margin: float = 0.2
 
-    choose = _choose  # type: ignore[misc]
+    def choose(
+        self, space: cuts.Workspace, work: np.ndarray, start: int, end: int, weight: float
+    ) -> tuple[int, int]:
+        least_side = max(1.0, np.floor(weight * self.margin + EPSILON)) + 1 - EPSILON
+        column, best_cut, best = -1, 0, np.inf
+        for j in range(len(work)):
+            entries = work[j, start:end]
+            if not cuts.varies(entries):
+                continue
+            n_cuts = _accumulate(entries, space, space.sums[cuts.NODE, cuts.MEAN])
+            low, high = cuts.admissible(space.running, n_cuts, least_side)
+            if low == high:
+                continue
+            spread = _least_spread(space.running, n_cuts, low, high)
+            if spread < best - 1e-7 * weight:
+                column, best_cut, best = j, low, spread
+                while space.running[3, best_cut - low] > spread + 1e-10 * weight:
+                    best_cut += 1
+        return column, best_cut

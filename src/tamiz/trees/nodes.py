@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tamiz.trees.compiled import inner, kernel
+from tamiz.trees.compiled import borrowed, inner, kernel
 
 # Fields of `Tree.links`.
 COLUMN, FIRST_CHILD, N_CHILDREN, BRANCH = range(4)
@@ -124,7 +124,7 @@ def move_to_front(
     return np.int64(front)
 
 
-@inner
+@kernel
 def compact(links: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """The tables of the nodes that the root still leads to, and the lines they came from."""
     kept = np.empty(len(links), dtype=np.int64)
@@ -149,6 +149,7 @@ def compact(links: np.ndarray, numbers: np.ndarray) -> tuple[np.ndarray, np.ndar
 def _mix(
     links: np.ndarray, numbers: np.ndarray, values: np.ndarray, outputs: np.ndarray
 ) -> np.ndarray:
+    links, numbers, values = borrowed((links, numbers, values))
     mixed = np.empty((len(values), outputs.shape[1]))
     waiting, shares = np.empty(len(links), dtype=np.int64), np.empty(len(links))
     for row in range(len(values)):

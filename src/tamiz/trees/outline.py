@@ -11,12 +11,13 @@ import numpy as np
 from tamiz.trees.nodes import BRANCH, COLUMN, N_CHILDREN, NEARLY_ZERO, THRESHOLD, WEIGHT
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
+    from collections.abc import Callable, Sequence
 
     from tamiz.tables.schema import Schema
     from tamiz.trees.nodes import Tree
 
 _DIGITS = 6
+_MAX_LABELS = 50
 
 
 class Outcome(NamedTuple):
@@ -79,16 +80,17 @@ class Wording:
         digits = self._digits.get(column, _DIGITS)
         return f"{self.schema.names[column]} {sign} {number(threshold, digits)}"
 
-    def membership(self, column: int, codes: Iterable[int]) -> str:
+    def membership(self, column: int, codes: Sequence[int] | np.ndarray) -> str:
         """The test that a nominal column has one of these labels, in its shortest form."""
         name, labels = self.schema.names[column], self.schema.levels[column] or []
-        chosen = sorted(codes)
-        negated = 2 * len(chosen) > len(labels) > len(chosen) > 1
+        negated = 2 * len(codes) > len(labels) > len(codes) > 1
         if negated:
-            chosen = sorted(set(range(len(labels))).difference(chosen))
-        if len(chosen) == 1:
-            return f"{name} {'≠' if negated else '='} {labels[chosen[0]]}"
-        listed = ", ".join(labels[code] for code in chosen)
+            codes = np.delete(np.arange(len(labels)), codes)
+        if len(codes) == 1:
+            return f"{name} {'≠' if negated else '='} {labels[codes[0]]}"
+        listed = ", ".join(labels[code] for code in codes[:_MAX_LABELS])
+        if len(codes) > _MAX_LABELS:
+            listed += f" and {len(codes) - _MAX_LABELS:,} more"
         return f"{name} {'not in' if negated else 'in'} {{{listed}}}"
 
 

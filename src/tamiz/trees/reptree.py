@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
-from tamiz.trees.compiled import inner, kernel
+from tamiz.trees.compiled import borrowed, inner, kernel
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
 from tamiz.trees.nodes import BRANCH, COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, WEIGHT, Tree
@@ -109,6 +109,7 @@ def _prune(
     Also returns the strays: held-out rows with a label that has no branch at some node of the
     pruned tree. Each is a line of node, label, field of `numbers`, weight and amount.
     """
+    links, numbers, values = borrowed((links, numbers, values))
     arrived, strays = _send_down(links, numbers, values, y, weight, held, n_classes)
     errors = np.empty(len(links))
     centre = numbers[0, SUMS] / numbers[0, WEIGHT]

@@ -20,7 +20,7 @@ def initial_state(random_state: Any) -> np.ndarray:
             random_state = generator(random_state).integers(_MASK)
         except TypeError:
             raise InputError(
-                f"random_state is {random_state!r}, but must be a whole number, a generator or None."
+                f"random_state is {random_state!r}, but must be an integer, a generator or None."
             ) from None
     return np.array([(int(random_state) ^ _MULTIPLIER) & _MASK], dtype=np.uint64)
 
