@@ -3,7 +3,7 @@
     python benchmarks/trees.py [--quick]
 
 Scores are on as many fresh rows: accuracy for classes, R² for numbers. Weka needs a JDK and its
-jars, which `pip install --no-deps python-weka-wrapper3==0.3.3` provides. Without them it is skipped.
+jars, which `pip install --no-deps python-weka-wrapper3==0.3.3` provides; else it is skipped.
 """
 
 import importlib.util

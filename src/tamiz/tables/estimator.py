@@ -129,7 +129,7 @@ class TableEstimator(BaseEstimator):
         target, n_classes = self._encode_target(y)
         if len(target) != len(values):
             raise InputError(
-                f"X has {len(values)} rows but y has {len(target)}: inconsistent numbers of samples."
+                f"X and y have inconsistent numbers of samples: {len(values)} and {len(target)}."
             )
         rows = Rows(values, self.schema_.n_levels, target, n_classes)
         return self.fit_rows(rows, _checked_weights(sample_weight, len(rows)))

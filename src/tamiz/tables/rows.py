@@ -51,7 +51,9 @@ class Rows:
         # Imported here so that whatever grows no tree starts without Numba.
         from tamiz.tables.order import sort_columns
 
-        return self.shared("order", lambda: sort_columns(np.require(self.values, float, "CW")))
+        return self.shared(
+            "order", lambda: sort_columns(np.require(self.values, float, ["C", "W"]))
+        )
 
     def take(self, index: np.ndarray) -> Rows:
         """The rows at these positions, repeats allowed."""

@@ -217,7 +217,7 @@ class _Node:
         """Shrinkage scales the worth of all splits alike, so it plays no part in the choice."""
         x = terms[self.rows]
         parts = np.hstack(_sides(x, self.medians))
-        filled = parts.any(axis=0)
+        filled = np.count_nonzero(parts, axis=0) > 0
         gains = np.zeros(len(filled))
         fits = _fit_lines(x, weight[self.rows], residuals[self.rows], parts[:, filled])
         gains[filled] = np.maximum(fits.gain.max(axis=1), fits.constant_gain)

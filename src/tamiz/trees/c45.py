@@ -30,7 +30,7 @@ def _propose(
     if not cuts.varies(present):
         return -1.0, 0.0, 0
     known = cuts.sum_known(space, entries[n_known:], weight)
-    tie, cut = EPSILON * _BIT * weight, np.int64(0)
+    tie, cut = EPSILON * _BIT * weight, int(np.int64(0))
     if nominal:
         after, spread, n_heavy = cuts.score_branches(
             space, present, cut, known, 0.0, min_leaf - EPSILON

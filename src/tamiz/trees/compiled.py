@@ -10,7 +10,7 @@ kernel = njit(cache=True, error_model="numpy")
 
 # Called from kernels only, whose cached code includes them. Leaving out the wrappers that Python
 # would need shortens compilation.
-INNER = {
+INNER: Any = {
     "error_model": "numpy",
     "no_cpython_wrapper": True,
     "no_cfunc_wrapper": True,
@@ -25,8 +25,7 @@ fused = njit(fastmath={"contract"}, **INNER)
 summing = njit(fastmath={"contract", "reassoc"}, **INNER)
 
 
-@intrinsic
-def borrowed(typing_context: Any, arrays: Any) -> Any:
+def _borrow(typing_context: Any, arrays: Any) -> Any:
     """In a kernel: the same array, or tuple with arrays, without counting references to it.
 
     Counting takes an atomic operation for every array in every call, which doubles the time of a
@@ -37,7 +36,7 @@ def borrowed(typing_context: Any, arrays: Any) -> Any:
         if isinstance(kind, types.Array):
             position = context.data_model_manager[kind].get_field_position("meminfo")
             return builder.insert_value(value, value.type.elements[position](None), position)
-        for i, member in enumerate(kind if isinstance(kind, types.BaseTuple) else ()):
+        for i, member in enumerate(getattr(kind, "types", ())):
             item = disown(context, builder, member, builder.extract_value(value, i))
             value = builder.insert_value(value, item, i)
         return value
@@ -45,3 +44,6 @@ def borrowed(typing_context: Any, arrays: Any) -> Any:
     return arrays(arrays), lambda context, builder, _, values: disown(
         context, builder, arrays, values[0]
     )
+
+
+borrowed: Any = intrinsic(_borrow)

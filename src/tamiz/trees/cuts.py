@@ -104,7 +104,7 @@ def accumulate(entries: np.ndarray, weighted: np.ndarray, running: np.ndarray) -
         amount += weighted[row, 1]
         running[0, cut], running[1, cut] = weight, amount
         previous = rank
-    return np.int64(cut)
+    return int(np.int64(cut))
 
 
 @inner
@@ -243,7 +243,7 @@ def _rough_entropies(
         least = min(
             least, np.float32(entropy).view(np.int32) if np.int32(k) < np.int32(n) else none
         )
-    return np.int32(least).view(np.float32)
+    return float(np.int32(least).view(np.float32))
 
 
 @inner

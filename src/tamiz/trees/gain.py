@@ -25,7 +25,7 @@ _TIE = 1e-11
 def _best_mean_cut(running: np.ndarray, n_cuts: int, floor: float, tie: float) -> tuple[int, float]:
     """The lowest cut with the greatest fall in squared error, or -1 if that is under `floor`."""
     weight, total = running[0, n_cuts], running[1, n_cuts]
-    mean, most = total / weight, 0
+    mean, most = total / weight, np.int64(0)
     for k in range((n_cuts + cuts.BLOCK - 1) & -cuts.BLOCK):
         left, right = running[0, k], weight - running[0, k]
         excess = running[1, k] - left * mean
@@ -55,7 +55,7 @@ def _score(
     if not cuts.varies(present):
         return 0.0, 0, False
     known = cuts.sum_known(space, entries[n_known:], weight)
-    cut = n_below = np.int64(0)
+    cut = n_below = int(np.int64(0))
     if not nominal:
         # Sharing out the rows without a value only lessens a gain, so the floor holds for them too.
         n_cuts = cuts.accumulate(present, space.weighted, space.running)

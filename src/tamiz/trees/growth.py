@@ -262,7 +262,7 @@ def _branch(
         # The nudge sends a value half way between the two to the same side in any unit.
         nudge = ROUNDING / 8 * max(abs(below), abs(above)) if middle else nodes.NEARLY_ZERO
         numbers[node, THRESHOLD] = middle + limits.midpoint_side * nudge
-    child, start, known = first, np.int64(0), 0.0
+    child, start, known = first, int(np.int64(0)), 0.0
     while start < n_known:
         end = run_end(entries, start) if nominal else n_known if start else n_below
         branch = int(values[entries[start] & ROW, column]) if nominal else child - first

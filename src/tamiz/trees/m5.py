@@ -152,7 +152,7 @@ class M5RulesRegressor(_M5):
             np.concatenate([rule.columns for rule in self.rules_]),
             np.concatenate([rule.thresholds for rule in self.rules_]),
         )
-        parts = []
+        parts: list[Part] = []
         for position, rule in enumerate(self.rules_, start=1):
             tests = [self.coding_.condition(wording, *test) for test in _tightest(rule)]
             condition = f"if {' and '.join(tests)}" if tests else "otherwise" if parts else "always"
@@ -185,7 +185,7 @@ def _largest_leaf(tree: Tree, equations: Equations) -> Rule:
         links[tests, COLUMN],
         numbers[tests, THRESHOLD],
         np.array(sides, dtype=bool),
-        equations.only(leaf),
+        equations.only(int(leaf)),
         float(weights[leaf]),
     )
 

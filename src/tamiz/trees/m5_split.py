@@ -54,7 +54,7 @@ def _accumulate(entries: np.ndarray, space: cuts.Workspace, mean: float) -> int:
         squares += space.weighted[row, 1] * (space.y[row] - mean)
         running[0, cut], running[1, cut], running[2, cut] = weight, total, squares
         previous = rank
-    return np.int64(cut)
+    return int(np.int64(cut))
 
 
 @fused

@@ -121,7 +121,7 @@ def move_to_front(
         value = values[np.uint64(row), np.uint64(column)]
         rows[i], rows[front] = rows[front], row
         front += np.uint64((value > low) & (value <= high))
-    return np.int64(front)
+    return int(np.int64(front))
 
 
 @kernel

@@ -202,7 +202,7 @@ def _with_leaves(tree: Tree, strays: np.ndarray) -> Tree:
     new_links = np.zeros((len(branches), tree.links.shape[1]), dtype=np.int64)
     new_links[:, BRANCH] = branches[:, 1]
     new_numbers = np.zeros((len(branches), tree.numbers.shape[1]))
-    np.add.at(new_numbers, (leaf, WEIGHT), strays[:, 3])
+    new_numbers[:, WEIGHT] = np.bincount(leaf, strays[:, 3])
     np.add.at(new_numbers, (leaf, strays[:, 2].astype(np.int64)), strays[:, 4])
     links, numbers = np.vstack([tree.links, new_links]), np.vstack([tree.numbers, new_numbers])
     # The pruned tree lies level by level, so its nodes are already in the order of their parents.
