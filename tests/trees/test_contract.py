@@ -102,5 +102,5 @@ def test_a_very_deep_tree_is_grown_used_and_printed():
 @pytest.mark.parametrize("value", [-1, "3", np.nan, [1]])
 def test_bad_parameters_are_named(model, table, value):
     for name in model.get_params().keys() - {"random_state"}:
-        with pytest.raises(InputError, match=f"{name} is .* but must be"):
+        with pytest.raises(InputError, match=f"{name}=.* cannot be used"):
             clone(model).set_params(**{name: value}).fit(*table)

@@ -10,9 +10,10 @@ import numpy as np
 from tamiz.ensembles.base import Bag, Ensemble, undersample
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
-from tamiz.resampling.neighbours import class_rows, mean_and_spread
+from tamiz.resampling.neighbours import class_rows
 from tamiz.resampling.synthesis import NOT_FEWER, whole_columns
 from tamiz.tables.estimator import generator
+from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
     from tamiz.tables.estimator import TableClassifier
@@ -252,7 +253,7 @@ def _hard_seeds(state: Round) -> tuple[np.ndarray, np.ndarray]:
 def _look_alikes(rows: Rows, code: int, rng: np.random.Generator) -> np.ndarray:
     """As many rows as a class has, each column drawn on its own from the class's values."""
     values, whole = rows.values[class_rows(rows, code)], whole_columns(rows)
-    mean, spread = rows.shared(("class moments", code), lambda: mean_and_spread(values))
+    mean, spread = rows.shared(("class moments", code), lambda: moments(values))
     block = mean + spread * rng.standard_normal(values.shape)
     block[np.isnan(values)] = np.nan
     block[:, whole] = rng.permuted(values[:, whole], axis=0)

@@ -10,9 +10,10 @@ from scipy.special import expit
 
 from tamiz.ensembles.base import ImbalancedClassifier
 from tamiz.methods.encoding import Encoder, encode
-from tamiz.methods.fitting import NOT_CONVERGED, check_count, check_range
+from tamiz.methods.fitting import NOT_CONVERGED
 from tamiz.methods.network import network_outputs, train_network
 from tamiz.tables.estimator import generator
+from tamiz.tables.parameters import check_count, check_number
 from tamiz.trees import C45Classifier
 
 if TYPE_CHECKING:
@@ -168,7 +169,7 @@ class CostSensitiveNetwork(ImbalancedClassifier):
         hidden = np.ravel(self.hidden_layer_sizes).tolist()
         for size in hidden:
             check_count("hidden_layer_sizes", size)
-        check_range("momentum", self.momentum, 0, 0.99)
+        check_number("momentum", self.momentum, 0, 0.99)
         rng = generator(self.random_state)
         self.encoder_, inputs = _scaled(rows, weight)
         self.costs_ = self._class_costs(rows, weight)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.methods.columns import bounds, moments
+from tamiz.tables.moments import bounds, moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

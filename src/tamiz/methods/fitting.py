@@ -1,40 +1,22 @@
-"""Small duties around a fit: parameter checks, notes, seeds, threads and warnings."""
+"""Small duties around a fit: notes, seeds, threads and warnings."""
 
 from __future__ import annotations
 
 import warnings
 from contextlib import contextmanager
 from functools import cache
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from tamiz.errors import InputError
 from tamiz.tables.estimator import generator
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterator
+    from collections.abc import Iterator
 
 NOT_CONVERGED = "The solver stopped at its iteration limit, so the fit is approximate."
-
-
-def check_choice(name: str, value: object, choices: Collection[str]) -> None:
-    if not isinstance(value, str) or value not in choices:
-        raise InputError(f"{name}={value!r} is not known. Use one of: {', '.join(choices)}.")
-
-
-def check_count(name: str, value: Any, least: int = 1) -> None:
-    if not isinstance(value, Integral) or int(value) < least:
-        raise InputError(f"{name}={value!r} cannot be used. Give a whole number from {least} up.")
-
-
-def check_range(name: str, value: Any, low: float, high: float = np.inf) -> None:
-    if not isinstance(value, Real) or not low <= float(value) <= high:
-        limit = "up" if high == np.inf else f"to {high:g}"
-        raise InputError(f"{name}={value!r} cannot be used. Give a number from {low:g} {limit}.")
 
 
 def forget_notes(estimator: Any) -> None:

@@ -11,8 +11,9 @@ import numpy as np
 from tamiz.errors import InputError
 from tamiz.methods.clusters import CLUSTERINGS, cluster, nearest
 from tamiz.methods.encoding import UnitScale
-from tamiz.methods.fitting import check_choice, one_thread, sample_positions, seed_from
+from tamiz.methods.fitting import one_thread, sample_positions, seed_from
 from tamiz.methods.preparations.selection import share_explained
+from tamiz.tables.parameters import check_choice
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

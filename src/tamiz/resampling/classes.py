@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from numbers import Integral, Real
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from tamiz.errors import InputError
+from tamiz.tables.parameters import check_count, check_number
 from tamiz.tables.schema import label_text
 
 if TYPE_CHECKING:
@@ -62,13 +62,7 @@ def check_classes(method: object, rows: Rows, *, any_classes: bool = False) -> N
 def check_parameters(method: object) -> None:
     """Refuse counts and sizes that are not above zero."""
     for name, value in vars(method).items():
-        if name in _COUNTS and not (isinstance(value, Integral) and int(value) > 0):
-            wanted = "a whole number"
-        elif name in _SIZES and not (isinstance(value, Real) and 0 < float(value) < np.inf):
-            wanted = "a number"
-        else:
-            continue
-        if value is not None or name != "percent":
-            raise InputError(
-                f"{type(method).__name__}: {name}={value!r} cannot be used. Give {wanted} above 0."
-            )
+        if name in _COUNTS:
+            check_count(name, value)
+        elif name in _SIZES and (value is not None or name != "percent"):
+            check_number(name, value, above=0)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.resampling.search import STEP, build_tree, search
+from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -25,27 +26,11 @@ def class_rows(rows: Rows, code: int) -> np.ndarray:
     return rows.shared(("class rows", code), lambda: np.flatnonzero(rows.y == code))
 
 
-def mean_and_spread(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean and standard deviation of each column's known cells; 0 if there are none."""
-    missing = np.isnan(values)
-    incomplete = missing.any()
-    count = np.maximum(len(values) - missing.sum(axis=0), 1) if incomplete else len(values)
-    # Measuring from a known cell makes a constant column's spread exactly 0.
-    origin = np.nan_to_num(np.fmax.reduce(values)) if incomplete else values[0]
-    offsets = values - origin
-    offsets[missing] = 0
-    size = np.einsum("ij->j", np.abs(offsets)) + np.finfo(float).tiny
-    offsets /= size  # so that squares neither overflow nor vanish
-    mean = np.einsum("ij->j", offsets) / count
-    variance = np.einsum("ij,ij->j", offsets, offsets) / count - mean**2
-    return origin + size * mean, size * np.sqrt(np.maximum(variance, 0))
-
-
 def column_scales(rows: Rows) -> tuple[np.ndarray, np.ndarray]:
     """Each numeric column's centre, and the difference that counts as a distance of 1."""
 
     def compute() -> tuple[np.ndarray, np.ndarray]:
-        mean, spread = mean_and_spread(rows.values)
+        mean, spread = moments(rows.values)
         return mean, np.where(spread > 0, 4 * spread, 1.0)
 
     return rows.shared("column scales", compute)

@@ -9,11 +9,11 @@ import numpy as np
 
 from tamiz.tables.estimator import TableRegressor
 from tamiz.tables.order import ROUNDING
+from tamiz.tables.parameters import check_count, check_number
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import row_weights
 from tamiz.trees.linear import Coding, product
 from tamiz.trees.outline import Outcome, Part, Wording, number
-from tamiz.trees.parameters import check_count, check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -80,8 +80,8 @@ class AlternatingModelTree(Readable, TableRegressor):
         self.shrinkage = shrinkage
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        n_iterations = check_count(self, "n_iterations", least=0)
-        shrinkage = check_number(self, "shrinkage", above=0, most=1)
+        n_iterations = check_count("n_iterations", self.n_iterations, least=0)
+        shrinkage = check_number("shrinkage", self.shrinkage, above=0, most=1)
         weight = row_weights(rows, weight)
         self.n_levels_, self.coding_ = rows.n_levels, Coding.learn(rows, weight, fill_missing=False)
         present = weight > 0

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
+from tamiz.tables.parameters import check_flag, check_number
 from tamiz.trees import c45_pruning, cuts
 from tamiz.trees.base import TreeClassifier
 from tamiz.trees.compiled import inner
 from tamiz.trees.growth import EPSILON, Limits, grow, row_weights
 from tamiz.trees.nodes import SUMS, Tree, compact
-from tamiz.trees.parameters import check_flag, check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -119,9 +119,12 @@ class C45Classifier(TreeClassifier):
         self.subtree_raising = subtree_raising
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        confidence = check_number(self, "confidence", above=0, most=0.5)
-        min_leaf = check_number(self, "min_leaf", above=0)
-        prune, raising = check_flag(self, "prune"), check_flag(self, "subtree_raising")
+        confidence = check_number("confidence", self.confidence, above=0, most=0.5)
+        min_leaf = check_number("min_leaf", self.min_leaf, above=0)
+        prune, raising = (
+            check_flag("prune", self.prune),
+            check_flag("subtree_raising", self.subtree_raising),
+        )
         weight = row_weights(rows, weight)
         many_labels = 0.3 * float(weight.sum()) - EPSILON
         if rows.n_levels.min() >= many_labels:

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from tamiz.tables.parameters import check_count, check_number
 from tamiz.trees import cuts
 from tamiz.trees.compiled import fused, inner
 from tamiz.trees.growth import EPSILON, Limits, grow
-from tamiz.trees.parameters import check_count, check_number
 from tamiz.trees.shuffling import draw, initial_state
 
 if TYPE_CHECKING:
@@ -109,11 +109,11 @@ def grow_by_gain(
     estimator: Any, rows: Rows, weight: np.ndarray, max_features: int, *, check_branches: bool
 ) -> Tree:
     """Grow with the estimator's `min_leaf`, `max_depth`, `min_variance` and `random_state`."""
-    min_leaf = check_number(estimator, "min_leaf", above=0)
+    min_leaf = check_number("min_leaf", estimator.min_leaf, above=0)
     limits = Limits(
         min_weight=2 * min_leaf,
-        max_depth=check_count(estimator, "max_depth", least=0, if_none=2**62),
-        min_variance=check_number(estimator, "min_variance", most=1),
+        max_depth=check_count("max_depth", estimator.max_depth, least=0, if_none=2**62),
+        min_variance=check_number("min_variance", estimator.min_variance, most=1),
         midpoint_side=-1.0,
     )
     rule = PlainGain(

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from tamiz.tables.estimator import TableRegressor
+from tamiz.tables.parameters import check_flag, check_number
 from tamiz.tables.rows import Rows
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import Limits, grow, row_weights
@@ -16,7 +17,6 @@ from tamiz.trees.m5_models import add_models
 from tamiz.trees.m5_split import FifthRoot
 from tamiz.trees.nodes import COLUMN, N_CHILDREN, THRESHOLD, WEIGHT, Tree
 from tamiz.trees.outline import Outcome, Part, Wording, of_tree
-from tamiz.trees.parameters import check_flag, check_number
 
 # A node whose standard deviation is under this fraction of the root's is not split.
 _MIN_DEVIATION = 0.05
@@ -39,8 +39,10 @@ class _M5(Readable, TableRegressor):
         )
 
     def _build(self, coded: Rows, weight: np.ndarray) -> tuple[Tree, Equations]:
-        limits = Limits(check_number(self, "min_split", above=0), min_variance=_MIN_DEVIATION**2)
-        prune, smooth = check_flag(self, "prune"), check_flag(self, "smooth")
+        limits = Limits(
+            check_number("min_split", self.min_split, above=0), min_variance=_MIN_DEVIATION**2
+        )
+        prune, smooth = check_flag("prune", self.prune), check_flag("smooth", self.smooth)
         tree = grow(coded, weight, FifthRoot(), limits)
         nominal = self.n_levels_ > 0
         return add_models(

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
+from tamiz.tables.parameters import check_count
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
-from tamiz.trees.parameters import check_count
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,7 +34,7 @@ class _RandomTree(PlainTree):
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         n_tried = check_count(
-            self, "max_features", least=1, if_none=len(rows.n_levels).bit_length()
+            "max_features", self.max_features, least=1, if_none=len(rows.n_levels).bit_length()
         )
         tree = grow_by_gain(self, rows, row_weights(rows, weight), n_tried, check_branches=False)
         return self._keep(tree, rows)

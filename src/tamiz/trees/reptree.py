@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from tamiz.tables.parameters import check_count, check_flag
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.compiled import borrowed, inner, kernel
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
 from tamiz.trees.nodes import BRANCH, COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, WEIGHT, Tree
-from tamiz.trees.parameters import check_count, check_flag
 from tamiz.trees.shuffling import group_by_class, initial_state, shuffle
 
 if TYPE_CHECKING:
@@ -39,7 +39,10 @@ class _REPTree(PlainTree):
         self.random_state = random_state
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        n_folds, prune = check_count(self, "n_folds", least=2), check_flag(self, "prune")
+        n_folds, prune = (
+            check_count("n_folds", self.n_folds, least=2),
+            check_flag("prune", self.prune),
+        )
         weight = row_weights(rows, weight)
         present = np.flatnonzero(weight)
         held = present[:0]

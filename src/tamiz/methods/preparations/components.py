@@ -6,10 +6,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from tamiz.methods.columns import elbow, moments
-from tamiz.methods.fitting import add_note, check_choice, check_range
+from tamiz.methods.columns import elbow
+from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
 from tamiz.methods.preparations.selection import number_to_keep
+from tamiz.tables.moments import moments
+from tamiz.tables.parameters import check_choice, check_number
 from tamiz.tables.rows import Rows
 from tamiz.tables.schema import Schema
 
@@ -56,7 +58,7 @@ def principal_weights(
     if isinstance(variance, str):
         check_choice("variance", variance, ("elbow",))
     else:
-        check_range("variance", variance, 0, 1)
+        check_number("variance", variance, 0, 1)
     mean, deviation = moments(values)
     varies = deviation > 0
     unit = np.where(varies & standardise, deviation, 1.0)

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.methods.encoding import UnitScale
-from tamiz.methods.fitting import add_note, check_choice, check_range
+from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
+from tamiz.tables.parameters import check_choice, check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -39,7 +40,7 @@ class DendrogramOutliers(Preparation):
 
     def _prepare(self, rows: Rows) -> Rows:
         check_choice("metric", self.metric, METRICS)
-        check_range("share", self.share, 0, 0.5)
+        check_number("share", self.share, 0, 0.5)
         points = UnitScale.learn(rows).transform(rows.values, rows.y)
         outlying = np.zeros(len(rows), dtype=bool)
         shuffled = np.random.default_rng(0).permutation(len(rows))

@@ -6,10 +6,12 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.methods.columns import column_position, moments
+from tamiz.methods.columns import column_position
 from tamiz.methods.encoding import encode
-from tamiz.methods.fitting import add_note, check_range
+from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
+from tamiz.tables.moments import moments
+from tamiz.tables.parameters import check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -32,7 +34,7 @@ class DropMuteColumns(ColumnChoice):
         self.share = share
 
     def _prepare(self, rows: Rows) -> Rows:
-        check_range("share", self.share, 0, 1)
+        check_number("share", self.share, 0, 1)
         empty = np.isnan(rows.values).mean(axis=0)
         if empty.min() > self.share:
             add_note(self, "Every input is mostly empty, so the fullest was kept.")

@@ -12,9 +12,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
-from tamiz.methods.columns import ROUNDING
-from tamiz.methods.fitting import add_note, check_range
+from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
+from tamiz.tables.moments import ROUNDING
+from tamiz.tables.parameters import check_number
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
@@ -82,7 +83,7 @@ class InterquartileOutliers(_Fenced):
         self.ranges = ranges
 
     def _prepare(self, rows: Rows) -> Rows:
-        check_range("ranges", self.ranges, 0)
+        check_number("ranges", self.ranges, 0)
         return super()._prepare(rows)
 
     def _fences(self, ordered: np.ndarray) -> tuple[float, float]:
@@ -101,7 +102,7 @@ class _Tested(_Fenced):
         self.alpha = alpha
 
     def _prepare(self, rows: Rows) -> Rows:
-        check_range("alpha", self.alpha, 0.001, 0.5)
+        check_number("alpha", self.alpha, 0.001, 0.5)
         return super()._prepare(rows)
 
     def _limits(self, others: np.ndarray) -> tuple[float, float]:

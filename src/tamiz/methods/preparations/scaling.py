@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.methods.columns import bounds, moments
 from tamiz.methods.preparations.base import Preparation
+from tamiz.tables.moments import bounds, moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

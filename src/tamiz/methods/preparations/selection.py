@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
-from tamiz.methods.columns import bounds
-from tamiz.methods.fitting import check_count
 from tamiz.methods.preparations.base import ColumnChoice
+from tamiz.tables.moments import bounds
+from tamiz.tables.parameters import check_count
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

@@ -6,8 +6,9 @@ import numpy as np
 
 from tamiz.errors import InputError
 from tamiz.methods.columns import size_position, sizes_or
-from tamiz.methods.fitting import add_note, check_range
+from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
+from tamiz.tables.parameters import check_number
 from tamiz.tables.rows import Rows
 
 
@@ -58,7 +59,7 @@ class TrimTarget(Preparation):
 
     def _prepare(self, rows: Rows) -> Rows:
         _require_quantity(rows, "trim")
-        check_range("share", self.share, 0, 0.5)
+        check_number("share", self.share, 0, 0.5)
         distance = np.abs(rows.y - np.median(rows.y))
         extreme = distance > np.sort(distance)[-1 - round(self.share * len(rows))]
         if not extreme.any():

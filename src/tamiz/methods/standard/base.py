@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from tamiz.methods.columns import moments
 from tamiz.methods.encoding import encode
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
 from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
+from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from tamiz.methods.columns import moments
 from tamiz.methods.standard.base import softmax, without_weightless
 from tamiz.tables.estimator import TableClassifier
+from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

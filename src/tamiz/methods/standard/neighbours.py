@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from tamiz.methods.columns import bounds
 from tamiz.methods.encoding import common_labels
-from tamiz.methods.fitting import check_count
 from tamiz.methods.standard.base import without_weightless
 from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
+from tamiz.tables.moments import bounds
+from tamiz.tables.parameters import check_count
 
 if TYPE_CHECKING:
     from tamiz.tables.rows import Rows

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from tamiz.methods.fitting import check_count, check_range, sample_positions, seed_from
+from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
     EncodedEstimator,
@@ -19,6 +19,7 @@ from tamiz.methods.standard.linear import (
     CoefficientRegressor,
     ridge_by_leave_one_out,
 )
+from tamiz.tables.parameters import check_count, check_number
 
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
@@ -45,7 +46,7 @@ class _Perceptron(EncodedEstimator):
         n_rows = len(y)
         if self.n_hidden is not None:
             check_count("n_hidden", self.n_hidden)
-        check_range("alpha", self.alpha, 0)
+        check_number("alpha", self.alpha, 0)
         if n_rows <= FULL_BATCH_ROWS:
             limit = int(np.clip(n_rows, 60, 200))
             model.set_params(solver="lbfgs", alpha=self.alpha, tol=1e-3)
@@ -120,7 +121,7 @@ class _RadialNetwork(EncodedEstimator):
         wanted = min(int(3 * len(inputs) ** 0.5), 200) if self.n_centres is None else self.n_centres
         check_count("n_centres", wanted)
         if self.width is not None:
-            check_range("width", self.width, 1e-3)
+            check_number("width", self.width, 1e-3)
         used = sample_positions(len(inputs), CLUSTERED_ROWS, self.random_state)
         n_distinct = len({row.tobytes() for row in inputs[used]})
         means = KMeans(min(wanted, n_distinct), n_init=1, max_iter=30)

@@ -10,9 +10,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tamiz.methods.fitting import add_note, check_choice, check_count, check_range, forget_notes
+from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.members import new_member
 from tamiz.tables.estimator import TableRegressor, generator
+from tamiz.tables.parameters import check_choice, check_count, check_number
 from tamiz.tables.rows import Rows
 
 if TYPE_CHECKING:
@@ -173,7 +174,7 @@ class AdditiveRegressor(_Repeated):
         self.random_state = random_state
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
-        check_range("learning_rate", self.learning_rate, 0, 1)
+        check_number("learning_rate", self.learning_rate, 0, 1)
         self.mean_ = float(np.average(rows.y, weights=weight))
         residual = rows.y - self.mean_
         for member, _ in self._rounds():

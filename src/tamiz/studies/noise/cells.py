@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.methods.columns import bounds
+from tamiz.tables.moments import bounds
 
 if TYPE_CHECKING:
     from tamiz.studies.noise.settings import Kind, Layout
