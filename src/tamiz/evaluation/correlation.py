@@ -14,9 +14,6 @@ from scipy import special, stats
 
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_PAIRS = 5
-_DEGREE = 4
-_LEAST_LABEL_ROWS = 3
-_HEAVY_TIES = 0.25
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ def correlate(values: np.ndarray) -> Correlations:
         both = known[:, i] & known[:, j]
         x, y = values[both, i], values[both, j]
         if len(x) >= FEWEST_PAIRS and np.ptp(x) > 0 and np.ptp(y) > 0:
-            a, b = _unit(ranks(x)), _unit(ranks(y))
+            a, b = _unit(_ranks(x)), _unit(_ranks(y))
             pearson[i, j] = pearson[j, i] = np.clip(_unit(x) @ _unit(y), -1, 1)
             spearman[i, j] = spearman[j, i] = np.clip(a @ b, -1, 1)
             skew[i, j] = skew[j, i] = (a * a @ a) * (b * b @ b)
@@ -69,56 +66,15 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     return adjusted
 
 
-def ranks(values: np.ndarray) -> np.ndarray:
+def _ranks(values: np.ndarray) -> np.ndarray:
     """Mean ranks. SciPy's checks take longer than this, and it runs for every pair."""
     _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
     return (counts.cumsum() - counts / 2)[position]
 
 
-@dataclass(frozen=True)
-class Dependence:
-    """`shape` is "rises", "falls", "curved", or "differs" between labels."""
-
-    p_value: float
-    shape: str
-
-
-def dependence(x: np.ndarray, y: np.ndarray, *, nominal: bool) -> Dependence:
-    """Whether the ranks of `y` follow a line or a curve in those of `x`, or differ by its labels.
-
-    Neither array has empty cells, and both vary.
-    """
-    order = ranks(y)
-    scores = _unit(order)
-    tied = np.bincount(order.astype(np.int64)).max() > _HEAVY_TIES * len(y)
-    if nominal:
-        _, label, counts = np.unique(x, return_inverse=True, return_counts=True)
-        group = np.where(counts[label] < _LEAST_LABEL_ROWS, 0, label + 1)
-        sizes = np.bincount(group)
-        share = (np.bincount(group, scores) ** 2 / np.maximum(sizes, 1)).sum()
-        return Dependence(_share_p(share, np.count_nonzero(sizes) - 1, len(y), tied), "differs")
-    position = ranks(x) / len(x) * 2 - 1
-    degree = min(_DEGREE, len(np.unique(position)) - 1)
-    parts = (scores @ np.linalg.qr(np.vander(position, degree + 1, increasing=True))[0])[1:] ** 2
-    line, curve = _share_p(parts[0], 1, len(y), tied), _share_p(parts.sum(), degree, len(y), tied)
-    shape = "rises" if position @ scores > 0 else "falls"
-    bends = curve < line and parts[0] < 0.8 * parts.sum()
-    return Dependence(min(2 * line, 2 * curve, 1.0), "curved" if bends else shape)
-
-
 def _unit(values: np.ndarray) -> np.ndarray:
     centred = (values - values.mean()) / np.ptp(values)
     return centred / np.sqrt(centred @ centred)
-
-
-def _share_p(share: float, freedom: int, n: int, tied: bool) -> float:
-    """The chance of explaining this share of the variance. The F test is too bold with ties."""
-    left = n - freedom - 1
-    if freedom < 1 or left < 1:
-        return 1.0
-    if tied:
-        return float(special.chdtrc(freedom, (n - 1) * share))
-    return float(special.betainc(left / 2, freedom / 2, max(1 - share, 0.0)))
 
 
 def _permutation_p(r: np.ndarray, skew: np.ndarray, n: np.ndarray) -> np.ndarray:

@@ -27,9 +27,9 @@ _STEPS = {
     "z-score": "z-scores",
     "pca": "principal components",
     "select-loadings": "inputs chosen by loadings",
-    "select-mi(k=1)": "the best input only",
-    "select-mi(k=2)": "the best 2 inputs",
-    "select-anova(k=3)": "the best 3 inputs",
+    "select-anova(k=1, curved=True)": "the best input only",
+    "select-anova(k=2, curved=True)": "the best 2 inputs",
+    "select-anova(k=4, curved=True)": "the best 4 inputs",
 }
 _USUAL_STEPS = ("impute-mean", "z-score")
 

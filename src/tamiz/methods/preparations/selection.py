@@ -12,6 +12,7 @@ import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
 from tamiz.methods.preparations.base import ColumnChoice
+from tamiz.methods.preparations.dependence import LEAST_LABEL_ROWS, dependence
 from tamiz.tables.moments import bounds
 from tamiz.tables.parameters import check_count
 
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
     from tamiz.tables.rows import Rows
 
 NO_EVIDENCE = (0.0, 1.0)
-LEAST_LABEL_ROWS = 3  # rarer labels are pooled, or an identifier would seem to explain everything
 
 
 def number_to_keep(k: int | None, n_columns: int) -> int:
@@ -92,16 +92,20 @@ class _Ranking(ColumnChoice):
         # Statistics with different degrees of freedom compare only through their p-values.
         return np.lexsort((-self.scores_, self.p_values_))
 
-    def _prepare(self, rows: Rows) -> Rows:
-        k = number_to_keep(self.k, len(rows.n_levels))
+    def _scores(self, rows: Rows, varies: np.ndarray) -> np.ndarray:
+        """Every column's score, and every column's p-value."""
         results = np.tile(NO_EVIDENCE, (len(rows.n_levels), 1))
-        varies = bounds(rows.values)[1] > 0
         for j in np.flatnonzero(varies):
             known = ~np.isnan(rows.values[:, j])
             x, y = rows.values[known, j], rows.y[known]
             if np.ptp(y):
                 results[j] = self._score(x, y, rows.n_levels[j] > 0, rows.n_classes > 0)
-        self.scores_, self.p_values_ = results.T.copy()
+        return results.T.copy()
+
+    def _prepare(self, rows: Rows) -> Rows:
+        k = number_to_keep(self.k, len(rows.n_levels))
+        varies = bounds(rows.values)[1] > 0
+        self.scores_, self.p_values_ = self._scores(rows, varies)
         order = self._order(rows)
         best = order[np.argsort(~varies[order], kind="stable")][:k]
         return self._keep(rows, best, "There are no more than k inputs, so all were kept.")
@@ -154,8 +158,26 @@ class SelectByAnova(_Ranking):
 
     Numbers against labels have a one-way analysis of variance, numbers against numbers the F test
     of a straight line, and labels against labels chi-squared over its degrees of freedom.
-    Parameters and attributes are those of `SelectByMutualInformation`.
+    Attributes are those of `SelectByMutualInformation`.
+
+    Parameters
+    ----------
+    k : int, optional
+        How many to keep; by default half, rounded up.
+    curved : bool, default=False
+        For a numeric target, test a line and a curve through the ranks instead. The score is then
+        the share explained. In a few dozen rows this finds curves that mutual information misses.
     """
+
+    def __init__(self, k: int | None = None, curved: bool = False) -> None:
+        self.k = k
+        self.curved = curved
+
+    def _scores(self, rows: Rows, varies: np.ndarray) -> np.ndarray:
+        if not self.curved or rows.n_classes:
+            return super()._scores(rows, varies)
+        found = dependence(rows.values, rows.n_levels, rows.y)
+        return np.array([found.shares, found.p_values])
 
     def _score(
         self, x: np.ndarray, y: np.ndarray, x_nominal: bool, y_nominal: bool

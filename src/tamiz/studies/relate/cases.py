@@ -19,12 +19,12 @@ RATIO = "size-ratio"
 OUTLIER_STEPS = ("iqr", "grubbs", "dixon")
 IMPUTATIONS = ("impute-mean", "impute-kind", "impute-regression")
 _COLUMN_PARAMETER = {"per-size": "size", RATIO: "size", "impute-kind": "kind"}
-# A few dozen rows cannot support many inputs. Only mutual information sees a curve.
+# A few dozen rows cannot support many inputs.
 _INPUTS: dict[str, tuple[str, dict[str, int]]] = {
     "all": ("none", {}),
-    "best one": ("select-mi", {"k": 1}),
-    "best two": ("select-mi", {"k": 2}),
-    "best three": ("select-anova", {"k": 3}),
+    "best one": ("select-anova", {"k": 1, "curved": True}),
+    "best two": ("select-anova", {"k": 2, "curved": True}),
+    "best four": ("select-anova", {"k": 4, "curved": True}),
     # The learners standardise their inputs, so a scaling can act only through the components.
     "components": ("pca", {"standardise": False}),
     "loadings": ("select-loadings", {"standardise": False}),
@@ -39,7 +39,7 @@ class Case:
     outliers: str = "iqr"
     imputation: str = "impute-mean"
     scaling: str = "z-score"
-    inputs: str = "best three"
+    inputs: str = "best four"
 
     def cells(self, methods: tuple[str, ...], settings: RelateSettings) -> list[Cell]:
         choice, parameters = _INPUTS[self.inputs]

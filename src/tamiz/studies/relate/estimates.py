@@ -137,7 +137,7 @@ def _cautions(result: pd.DataFrame) -> list[str]:
         )
     if beyond := [str(row) for row in result["row"][result["outside_range"] != ""].unique()]:
         notes.append(
-            f"Row {some(beyond)} has a value beyond those of all past jobs (see outside_range). "
-            "The intervals were not tested there, and may be too narrow."
+            f"Some values lie beyond those of all past jobs (row {some(beyond)}; see "
+            "outside_range). The estimates and intervals were not tested there."
         )
     return notes

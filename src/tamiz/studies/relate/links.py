@@ -9,8 +9,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tamiz.evaluation.correlation import dependence, q_values
+from tamiz.evaluation.correlation import q_values
 from tamiz.evaluation.splits import shuffled_order
+from tamiz.methods.preparations.dependence import dependence
 from tamiz.studies.relate.sheet import encoded
 from tamiz.studies.table import FEWEST_ROWS
 from tamiz.tables.schema import is_nominal
@@ -68,7 +69,11 @@ class Links:
         self._fold %= _N_FOLDS
         units = dict(zip(names, independent_rows(table, names).T, strict=True))
         pairs = [(x, y) for y in table.targets for x in sheet.inputs_for(table, y)]
-        tests = [_test(units[x], units[y], self._nominal[x]) for x, y in pairs]
+        tests = [
+            test
+            for y in table.targets
+            for test in self._tests(units, sheet.inputs_for(table, y), units[y])
+        ]
         q = q_values(np.array([p_value for p_value, _ in tests]))
         self.into: dict[str, list[Link]] = {target: [] for target in table.targets}
         for i in np.flatnonzero(q <= rate):
@@ -93,12 +98,28 @@ class Links:
             chosen: list[Link] = []
             for link in links[:_RUNNERS_UP]:
                 gain, rest = self._predict(link.source, link.shape, left)
-                p_value, _ = _test(self._cells[link.source], left, self._nominal[link.source])
+                ((p_value, _),) = self._tests(self._cells, [link.source], left)
                 if not chosen or (gain >= LEAST_GAIN and p_value < _FURTHER_ALPHA):
                     chosen.append(link)
                     left = rest
             arrows += chosen[:_MOST_ARROWS]
         return arrows
+
+    def _tests(
+        self, cells: dict[str, np.ndarray], sources: list[str], y: np.ndarray
+    ) -> list[tuple[float, str]]:
+        """Each source's p-value, NaN if it shares too few rows with `y`, and its shape."""
+        rows = ~np.isnan(y)
+        if not (sources and rows.any()):
+            return [(np.nan, "")] * len(sources)
+        values = np.column_stack([cells[source][rows] for source in sources])
+        nominal = np.array([self._nominal[source] for source in sources])
+        found = dependence(values, nominal, y[rows])
+        enough = np.count_nonzero(~np.isnan(values), axis=0) >= FEWEST_ROWS
+        shapes = np.select(
+            [nominal, found.bends, found.slopes > 0], ["differs", "curved", "rises"], "falls"
+        )
+        return list(zip(np.where(enough, found.p_values, np.nan), shapes.tolist(), strict=True))
 
     def _predict(self, source: str, shape: str, y: np.ndarray) -> tuple[float, np.ndarray]:
         """The gain over the median on held-out rows, and the residuals (NaN where not known)."""
@@ -120,15 +141,6 @@ class Links:
         errors = np.abs([residuals[scored], plain[scored]])
         ours, theirs = errors.clip(max=np.quantile(errors[1][errors[1] > 0], 0.9) * 2).sum(axis=1)
         return float(1 - ours / theirs), residuals
-
-
-def _test(x: np.ndarray, y: np.ndarray, nominal: bool) -> tuple[float, str]:
-    both = ~np.isnan(x + y)
-    x, y = x[both], y[both]
-    if len(x) < FEWEST_ROWS or np.ptp(x) == 0 or np.ptp(y) == 0:
-        return np.nan, ""
-    found = dependence(x, y, nominal=nominal)
-    return found.p_value, found.shape
 
 
 def _middle(values: np.ndarray) -> np.ndarray:

@@ -65,13 +65,6 @@ def encoded(frame: pd.DataFrame) -> np.ndarray:
 
 
 def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
-    try:
-        return _lay_out(name, frame, settings)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from None
-
-
-def _lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
     if len(frame) < FEWEST_ROWS:
         raise InputError(
             f"There are only {len(frame)} rows. Choosing a model and testing it needs at least "

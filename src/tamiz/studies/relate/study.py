@@ -22,6 +22,7 @@ from tamiz.studies.table import FEWEST_ROWS, read_source
 from tamiz.studies.table_datasets import table_dataset
 from tamiz.sweep.predictions import Predictions
 from tamiz.sweep.tasks import plan_tasks
+from tamiz.tables.files import naming
 from tamiz.tables.profile import profile
 from tamiz.tables.writing import to_csv
 
@@ -71,7 +72,8 @@ class RelatePlan:
         self.cells = planned_cells(settings)
         self.frame = read_source(source, settings)
         self.settings = settings.for_rows(len(self.frame))
-        self.sheet = lay_out(source.name, self.frame, settings)
+        with naming(source.name):
+            self.sheet = lay_out(source.name, self.frame, settings)
         self.unusable = Unusable()
         self.views: dict[str | None, Table] = {None: self.sheet.table}
         for kind, table in self.sheet.table.by_value():
