@@ -86,9 +86,10 @@ def plain_loop(X, y, models, n_splits):
 
 
 def study(X, y, models, n_splits, repeats=REPEATS):
-    frame = pd.DataFrame(X).add_prefix("x").assign(y=y.astype(str) if models is CLASSIFIERS else y)
+    frame = pd.DataFrame(X).add_prefix("x").assign(y=y)
+    nominal = ["y"] if models is CLASSIFIERS else []
     options = {"splits": n_splits, "repeats": repeats, "precision": 0, "jobs": 1, "quiet": True}
-    results = tamiz.noise(frame, method=list(models), **options).results
+    results = tamiz.noise(frame, method=list(models), nominal=nominal, **options).results
     noisy = results.query("part == 'test' and level > 0 and preparation == 'none'")
     return float(noisy["error"].mean())
 

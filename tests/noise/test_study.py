@@ -128,6 +128,7 @@ def test_several_tables_are_ranked_and_an_unusable_one_stops_nothing(study, line
         ({"split": "2020-01-01"}, "between 0 and 1"),
         ({"kind": "nominal"}, "No input is nominal"),
         ({"method": "c45"}, "needs a nominal target"),
+        ({"method": "knn", "grid": {"knn": {"n_neighbors": 0}}}, "Every method failed"),
     ],
 )
 def test_bad_settings_are_clear_errors(study, line, options, message):

@@ -116,10 +116,10 @@ def columns(ranking: list[dict[str, Any]]) -> Figure:
 
 def _frame_training_points(ax: Axes, points: np.ndarray) -> None:
     """The furthest noisy points are left out, or the shape would be too small to see."""
-    for set_limits, cells in zip((ax.set_xlim, ax.set_ylim), points.T, strict=False):
+    for limits, cells in zip(("xlim", "ylim"), points.T, strict=False):
         low, high = np.fmin.reduce(cells), np.fmax.reduce(cells)
         if high > low:
-            set_limits(low - (high - low) / 4, high + (high - low) / 4)
+            ax.set(**{limits: (low - (high - low) / 4, high + (high - low) / 4)})
 
 
 def gallery(rows: list[dict[str, Any]]) -> Figure:

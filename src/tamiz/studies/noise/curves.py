@@ -46,7 +46,8 @@ class Losses:
     @property
     def error(self) -> np.ndarray:
         """Pooled over the folds, as a clean score is."""
-        return 100 * ratio(sum(fold.mean(axis=0) for fold in self.lost), self.full.sum())
+        lost = np.sum([fold.mean(axis=0) for fold in self.lost], axis=0)
+        return 100 * ratio(lost, self.full.sum())
 
     @property
     def margin(self) -> np.ndarray:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
+from tamiz.errors import InputError
 from tamiz.evaluation.metrics import direction
 from tamiz.studies.analysis import Analysis
 from tamiz.studies.noise.curves import Losses, area
@@ -61,6 +62,7 @@ class Robustness:
             [full_loss(y[f.held], y[f.train], self.dataset.n_classes) for f in self.dataset.folds]
         )
         self.cells = [cell.name for cell in analysis.predictions.cells]
+        self._require_curves()
         self.names = self.cells + [guest.name for guest in guests if not self.failure(guest)]
         learnt = analysis.recommended not in (analysis.baseline, CONSTANT.name)
         self.useful = self._useful() if learnt else []
@@ -114,6 +116,16 @@ class Robustness:
     def validation_area(self, name: str, split: int | None = None) -> float:
         error = self.over_layouts(name, "validation", split).error
         return float(area(error, self.settings.level))
+
+    def _require_curves(self) -> None:
+        failed = [log for log in self.analysis.predictions.logs if log.status == "failed"]
+        if failed and self.cells == [CONSTANT.name]:
+            raise InputError(f"Every method failed. {failed[0].cell.name}: {failed[0].notes[-1]}")
+        if not self._full[self._folds("test")].any():
+            raise InputError(
+                "Every test row's target is the training mean, so no error can be measured "
+                "against it. Add test rows."
+            )
 
     def _folds(self, part: str, split: int | None = None) -> list[int]:
         folds = enumerate(self.dataset.folds)

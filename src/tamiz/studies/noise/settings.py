@@ -64,4 +64,4 @@ class NoiseSettings(TableSettings):
         """The same settings as the shared engine takes them, where `repeats` counts splits."""
         shared = self.model_dump(include=set(SplitSettings.model_fields))
         splits = self.splits or (_CLASS_SPLITS if classes else _NUMBER_SPLITS)
-        return SplitSettings(**shared | {"repeats": splits})
+        return SplitSettings.checked(shared | {"repeats": splits})

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import math
+import time
+import warnings
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING
@@ -77,7 +79,7 @@ class NoiseTask(FitTask):
                 outcomes[name] = NoisyOutcome("failed", [result])
             else:
                 outcomes[name], predict = result
-                predictors[name] = partial(self._guarded, outcomes[name], predict)
+                predictors[name] = partial(_guarded, outcomes[name], predict)
             outcomes[name].seconds = seconds
         if predictors:
             done = [outcomes[name] for name in predictors]
@@ -105,17 +107,6 @@ class NoiseTask(FitTask):
         size = getattr(model.estimator, "size_", None)
         outcome = NoisyOutcome("done", notes, 0.0, size, *model.predict(held))
         return outcome, lambda values: model.predict(values)[0]
-
-    def _guarded(self, outcome: Outcome, predict: Predictor, values: np.ndarray) -> np.ndarray:
-        """A model that breaks on noisy rows fails, and the others go on."""
-        if outcome.status == "done":
-            result, seconds = self._attempt(partial(predict, values))
-            outcome.seconds += seconds
-            if not isinstance(result, str):
-                return result
-            outcome.status = "failed"
-            outcome.notes.append(f"On noisy rows: {result}")
-        return np.zeros(len(values))
 
     def _trial(self, rows: Rows, done: list[NoisyOutcome], predictors: list[Predictor]) -> Trial:
         settings, held = self.settings, self.fold.held
@@ -157,6 +148,21 @@ class NoiseTask(FitTask):
 
     def _generator(self, purpose: str) -> np.random.Generator:
         return np.random.default_rng(derive_seed(self.seed, "noise", purpose))
+
+
+def _guarded(outcome: Outcome, predict: Predictor, values: np.ndarray) -> np.ndarray:
+    """A model that breaks on noisy rows fails, and the others go on."""
+    if outcome.status == "done":
+        started = time.perf_counter()
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return predict(values)
+        except Exception as error:
+            outcome.status = "failed"
+            outcome.notes.append(f"On noisy rows: {error}")
+        finally:
+            outcome.seconds += time.perf_counter() - started
+    return np.zeros(len(values))
 
 
 def _fit_guest(guest: Guest, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
