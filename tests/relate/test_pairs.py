@@ -78,6 +78,14 @@ def test_a_common_size_links_each_quantity_to_the_size_alone():
     assert {pair for pair in found if pair[1] != "area"} == {("area", name) for name in "abcd"}
 
 
+def test_size_and_kind_together():
+    rng = np.random.default_rng(0)
+    area, is_house = rng.lognormal(6, 0.6, 80), rng.random(80) < 0.5
+    brick = area * np.where(is_house, 0.3, 0.1) * rng.lognormal(0, 0.1, 80)
+    found = arrows(pd.DataFrame({"area": area, "house": is_house, "brick": brick}), size="area")
+    assert (found["area", "brick"], found["house", "brick"]) == ("rises", "differs")
+
+
 def test_repeats_of_a_group_are_no_evidence():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(14, 6))).add_prefix("c")
     repeated = frame.assign(site=range(14)).loc[np.repeat(range(14), 12)].reset_index(drop=True)

@@ -90,7 +90,7 @@ def terminal_lines(summary: dict[str, Any]) -> list[str]:
     good = _estimable(summary)
     lines = [opening(summary)]
     for entry in good[:_MOST_LINES]:
-        source = f", from {some(entry['predictors'])}" if entry["predictors"] else ""
+        source = f", linked to {some(entry['predictors'])}" if entry["predictors"] else ""
         lines.append(
             f"  {entry['name']}: typical error {number(_error(entry))} against "
             f"{number(_error(entry, 'baseline'))}"

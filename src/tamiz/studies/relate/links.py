@@ -1,8 +1,8 @@
-"""The map's arrows: which column, alone, predicts which."""
+"""The map's arrows: which column predicts which."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -32,7 +32,7 @@ _MOST_KNOTS = 12
 
 @dataclass(frozen=True)
 class Link:
-    """`gain` is the share of a constant's error that `source` removes, in `n` held-out rows."""
+    """`gain` is the share of the error so far that `source` removes, in `n` held-out rows."""
 
     source: str
     target: str
@@ -53,7 +53,7 @@ def independent_rows(table: Table, names: list[str]) -> np.ndarray:
 
 
 class Links:
-    """A link passes a rank test at the false-discovery `rate`, and predicts held-out rows.
+    """Links pass a rank test at the false-discovery `rate`. Arrows also predict held-out rows.
 
     Attributes
     ----------
@@ -79,9 +79,8 @@ class Links:
         for i in np.flatnonzero(q <= rate):
             source, target = pairs[i]
             gain, left = self._predict(source, tests[i][1], self._cells[target])
-            if gain >= LEAST_GAIN:
-                n = int(np.count_nonzero(~np.isnan(left)))
-                self.into[target].append(Link(source, target, tests[i][1], gain, n, float(q[i])))
+            n = int(np.count_nonzero(~np.isnan(left)))
+            self.into[target].append(Link(source, target, tests[i][1], gain, n, float(q[i])))
         for links in self.into.values():
             links.sort(key=lambda link: -link.gain)
 
@@ -94,13 +93,16 @@ class Links:
         for target in filter(among.__contains__, self.into):
             links = [link for link in self.into[target] if link.source in among]
             links.sort(key=lambda link: link.source != self._size)
+            if links and links[0].gain < LEAST_GAIN:
+                # A size that does little alone may still do much once the kind is known.
+                links[:2] = reversed(links[:2])
             left: np.ndarray = self._cells[target]
             chosen: list[Link] = []
             for link in links[:_RUNNERS_UP]:
                 gain, rest = self._predict(link.source, link.shape, left)
                 ((p_value, _),) = self._tests(self._cells, [link.source], left)
-                if not chosen or (gain >= LEAST_GAIN and p_value < _FURTHER_ALPHA):
-                    chosen.append(link)
+                if gain >= LEAST_GAIN and (not chosen or p_value < _FURTHER_ALPHA):
+                    chosen.append(replace(link, gain=gain))
                     left = rest
             arrows += chosen[:_MOST_ARROWS]
         return arrows

@@ -136,8 +136,10 @@ def _is_number(column: pd.Series) -> bool:
 
 
 def _why_unusable(column: pd.Series, mute: float) -> str | None:
-    if column.isna().mean() > mute or column.count() < FEWEST_ROWS:
+    if column.isna().mean() > mute:
         return MUTE
+    if column.count() < FEWEST_ROWS:
+        return f"having under {FEWEST_ROWS} values"
     if column.nunique() < 2:
         return "constant"
     if is_identifier(column):

@@ -19,6 +19,7 @@ from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import Truth
 from tamiz.evaluation.search import Search
 from tamiz.evaluation.splits import random_folds
+from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.methods.fitting import sample_positions
 from tamiz.methods.names import look_up
 from tamiz.studies.relate.cases import OUTLIER_STEPS, QUICK_METHODS, RATIO
@@ -47,7 +48,7 @@ class Background:
 
     Attributes
     ----------
-    related : the inputs that predict it on their own, strongest first.
+    related : the inputs that are related to it on their own, strongest first.
     zeroed : the columns in which a zero means "not recorded".
     blocks : for each saved row, its group.
     """
@@ -130,7 +131,7 @@ class Trials:
             search = self._search(rows, np.stack([predicted for _, predicted in tried]))
             simple = self._search(rows, self._constant[None, rows])
             (winner, merit), blocks = search.best(), self.background.blocks[rows]
-            clear = merit > simple.best()[1]
+            clear = merit > simple.best()[1] and len(np.unique(blocks)) >= MIN_BLOCKS
             clear = clear and corrected_gain(search, simple, blocks, self.models.seed).lower > 0
             if clear or model != "recommended":
                 candidate, predicted = tried[winner.members[0]]
