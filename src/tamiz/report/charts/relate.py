@@ -37,8 +37,9 @@ _SHAPES = {
     "differs": (PINK, "differs by label"),
     "part": (GREY, "is part of"),
 }
-_MAP_WIDTH = 6.4
+_MAP_WIDTH = 5.2
 _MOST_LABELS = 60
+_MOST_STRIPE_LABELS = 100
 _MOST_NUMBERS = 16
 _MOST_BARS = 15
 
@@ -53,7 +54,7 @@ def relation_map(links: dict[str, Any], estimable: list[str]) -> Figure:
     arrows, families = links["arrows"], links["families"]
     place = _places(arrows, list(families))
     height = max(place.values())
-    figure, ax = canvas(_MAP_WIDTH, 1.1 + 0.27 * (height + 1))
+    figure, ax = canvas(_MAP_WIDTH, 1.0 + 0.23 * (height + 1))
     longest = max((abs(place[a["source"]] - place[a["target"]]) for a in arrows), default=1)
     pairs = {(arrow["source"], arrow["target"]) for arrow in arrows}
     done: set[tuple[str, str]] = set()
@@ -73,7 +74,7 @@ def relation_map(links: dict[str, Any], estimable: list[str]) -> Figure:
     keys = [Line2D([], [], color=c, label=text) for s, (c, text) in _SHAPES.items() if s in shapes]
     for fill, text in ((INK, "can be estimated"), ("white", "other column")):
         keys.append(Line2D([], [], color=INK, marker="o", mfc=fill, linestyle="", label=text))
-    figure.legend(handles=keys, loc="outside upper center", ncols=4)
+    figure.legend(handles=keys, loc="outside upper center", ncols=3)
     return figure
 
 
@@ -120,9 +121,9 @@ def _places(arrows: list[dict[str, Any]], others: list[str]) -> dict[str, float]
     return place
 
 
-def _name_ticks(names: list[str]) -> tuple[list[int], list[str]]:
+def _name_ticks(names: list[str], most: int = _MOST_LABELS) -> tuple[list[int], list[str]]:
     """Every name, or as many evenly spaced ones as can be read."""
-    positions = list(range(0, len(names), -(-len(names) // _MOST_LABELS)))
+    positions = list(range(0, len(names), -(-len(names) // most)))
     return positions, [_brief(names[i], 26) for i in positions]
 
 
@@ -132,7 +133,7 @@ def correlations(found: dict[str, Any]) -> Figure:
     below = np.tri(len(names), dtype=bool)
     r = np.where(below, numbers(found["pearson"]), numbers(found["spearman"]))
     figure, ax = canvas(WIDE, min(3.2 + 0.17 * len(names), 9.0))
-    shown = {"cmap": "RdBu", "vmin": -1, "vmax": 1, "interpolation": "none"}
+    shown: dict[str, Any] = {"cmap": "RdBu", "vmin": -1, "vmax": 1, "interpolation": "none"}
     ax.imshow(r, alpha=0.2, **shown)
     image = ax.imshow(np.where(sure, r, np.nan), **shown)
     if len(names) <= _MOST_NUMBERS:
@@ -173,8 +174,8 @@ def holes(found: dict[str, Any]) -> Figure:
     names, cells = found["names"], 1 - np.array(found["empty"])
     cells[found["n_used"] :] *= 2
     labels = [f"{_brief(n, 26)}  {s:.0%}" for n, s in zip(names, found["shares"], strict=True)]
-    positions, _ = _name_ticks(names)
-    figure, ax = canvas(WIDE, 0.8 + 0.145 * len(positions))
+    positions, _ = _name_ticks(names, _MOST_STRIPE_LABELS)
+    figure, ax = canvas(WIDE, 0.8 + 0.13 * len(positions))
     ax.imshow(
         cells,
         cmap=ListedColormap(["white", BLUE, GREY]),

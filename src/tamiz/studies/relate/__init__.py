@@ -51,7 +51,7 @@ def relate(*table: Any, **options: Any) -> Run:
 
     execution = Execution.taken_from(options)
     settings = RelateSettings.checked(options)
-    sources = sources_of(table)
-    if len(sources) > 1:
+    source, *others = sources_of(table)
+    if others:
         raise InputError("relate studies one table. Run each separately.")
-    return conduct("relate", settings, sources, execution, lambda _: RelatePlan(*sources, settings))
+    return conduct("relate", settings, [source], execution, lambda _: RelatePlan(source, settings))

@@ -56,7 +56,7 @@ def choice_effects(analyses: Sequence[Analysis]) -> list[dict[str, Any]]:
     for analysis in analyses:
         for choice, change in _changes(analysis).items():
             changes[choice].append(change)
-    effects = [
+    effects: list[dict[str, Any]] = [
         {
             "step": step,
             "instead_of": other,
@@ -67,7 +67,7 @@ def choice_effects(analyses: Sequence[Analysis]) -> list[dict[str, Any]]:
         }
         for (step, other), values in changes.items()
     ]
-    return sorted(effects, key=lambda effect: effect["median"])  # type: ignore[arg-type,return-value]
+    return sorted(effects, key=lambda effect: effect["median"])
 
 
 def _changes(analysis: Analysis) -> dict[tuple[str, str | None], float]:

@@ -39,7 +39,7 @@ def heat_map(names: list[str], found: Correlations) -> dict[str, Any] | None:
     if len(names) < 2:
         return None
     order = hierarchy.leaves_list(_tree(found))
-    order = order[np.argsort(~_likeness(found).any(axis=0)[order], kind="stable")]
+    order = order[np.argsort(_likeness(found).max(axis=0)[order] == 0, kind="stable")]
     grid = np.ix_(order, order)
     return {
         "names": [names[i] for i in order],

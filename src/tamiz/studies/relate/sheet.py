@@ -86,7 +86,7 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
     zeroed = _blank_zeros(frame, numbers) if settings.zero_missing else {}
     notices = _blank_bad_sizes(frame, size) if size else []
     left_out: dict[str, list[str]] = {}
-    usable = []
+    usable: list[str] = []
     for column in frame.columns:
         reason = None if column in named else _why_unusable(frame[column], settings.mute)
         if column == group and column not in named:

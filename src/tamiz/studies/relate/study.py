@@ -76,11 +76,11 @@ class RelatePlan:
             self.sheet = lay_out(source.name, self.frame, settings)
         self.unusable = Unusable()
         self.views: dict[str | None, Table] = {None: self.sheet.table}
-        for kind, table in self.sheet.table.by_value():
+        for value, table in self.sheet.table.by_value():
             if len(table.frame) >= FEWEST_ROWS:
-                self.views[kind] = table
+                self.views[value] = table
             else:
-                self.unusable.reasons[kind] = (
+                self.unusable.reasons[value] = (
                     f"It has {len(table.frame)} rows and needs {FEWEST_ROWS}. They are used in "
                     "the estimates for all rows."
                 )

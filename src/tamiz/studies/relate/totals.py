@@ -31,7 +31,7 @@ def find_totals(names: list[str], values: np.ndarray) -> list[Total]:
             continue
         copies = {total.name for total in totals if total.parts == [name]}
         others = [k for k in range(len(names)) if k != j and names[k] not in copies]
-        if parts := _Sums(values[rows, j], values[np.ix_(rows, others)]).search():
+        if parts := _Sums(values[rows, j], values[rows][:, others]).search():
             totals.append(Total(name, [names[others[part]] for part in parts]))
     return totals
 
