@@ -27,7 +27,10 @@ def headline(entry: dict[str, Any]) -> str:
             "No model is clearly better than a constant on clean validation rows, so none can be "
             f"said to survive {_noise(entry)}."
         )
-    return f"{entry['robust']['name']} stands up best to {_noise(entry)}."
+    text = f"{entry['robust']['name']} stands up best to {_noise(entry)}"
+    if entry["verdict"] == "beats_baseline":
+        return f"{text}."
+    return f"{text}, but the test rows do not confirm that any model beats a constant."
 
 
 def _choice(entry: dict[str, Any]) -> str:
