@@ -120,9 +120,9 @@ def peer_error_share(table, target, repeats):
 
 
 def measure(quick: bool) -> Iterator[dict]:
-    """`quick` estimates two of nine columns, on three splits."""
+    """`quick` estimates one of nine columns, on three splits."""
     table, repeats = (holey_table(9), 3) if quick else (holey_table(26), 6)
-    targets = PLANTED[::2] if quick else None
+    targets = ["c5"] if quick else None
     tamiz.make("m5p").fit(np.eye(8), np.arange(8.0))  # loads the kernels
     start = time.process_time()
     run = tamiz.relate(table, target=targets, repeats=repeats, jobs=1, quiet=True)

@@ -106,6 +106,17 @@ def test_the_commands_with_kinds_and_zeros(make_jobs, tmp_path):
     assert [line.split(",")[:2] for line in lines] == [["row", "column"], ["1", "concrete"]]
 
 
+def test_a_narrow_win_does_not_choose_the_case_that_keeps_outliers(make_jobs, quick):
+    jobs = make_jobs()[["floors", "days", "paint"]]
+    # The quartile rule discards these cells, and with them a little information.
+    jobs.loc[:5, "paint"] += 100
+    jobs.loc[:5, "days"] += 12
+    run = tamiz.relate(jobs, target="days", **quick | {"prepare": "none,iqr", "folds": 5})
+    errors = run.results.query("part == 'validation'").set_index("name")["mae"]
+    assert errors["linear"] < errors["iqr + linear"] < 1.15 * errors["linear"]
+    assert run.entry()["searched"]["name"] == "iqr + linear"
+
+
 def test_more_columns_than_rows(quick):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(14, 20))).add_prefix("c")
     summary = tamiz.relate(frame, **quick).summary

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING, Any
 from tamiz.errors import InputError
 from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE, correlate
 from tamiz.report import relate_sentences
-from tamiz.studies.analysis import Analysis
 from tamiz.studies.baselines import constant_baseline
 from tamiz.studies.engine import Unusable, conclude, require_cells
 from tamiz.studies.outputs import saved_models
 from tamiz.studies.relate import cleaning, pictures
 from tamiz.studies.relate.cases import RATIO, planned_cells, with_columns
+from tamiz.studies.relate.choosing import GuardedAnalysis
 from tamiz.studies.relate.links import Links, independent_rows
 from tamiz.studies.relate.sheet import lay_out
 from tamiz.studies.relate.trials import Background
@@ -27,6 +27,7 @@ from tamiz.tables.profile import profile
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
+    from tamiz.studies.analysis import Analysis
     from tamiz.studies.conduct import Findings, Source
     from tamiz.studies.relate.settings import RelateSettings
     from tamiz.studies.table import Table
@@ -145,12 +146,12 @@ class RelatePlan:
             "splits."
         )
         runner.run([task for tasks in planned.values() for task in tasks])
-        analyses = []
+        analyses: list[Analysis] = []
         for dataset, splits in planned.items():
             outcomes = (fold for split in splits for fold in runner.folder.result(split.key))
             with self.unusable.catching(dataset.name):
                 stored = Predictions(dataset, outcomes, limit)
-                analyses.append(Analysis(stored, [constant_baseline(dataset)], seed))
+                analyses.append(GuardedAnalysis(stored, [constant_baseline(dataset)], seed))
         self.unusable.require(analyses)
         return analyses
 

@@ -176,7 +176,7 @@ class Trials:
         """The study's cells, less the steps that only a wide table needs."""
         models = self.models
         methods = {cell.method.name for cell in models.cells} & {*QUICK_METHODS, RATIO, "constant"}
-        role = "recommended" if methods else "searched"
+        role = "searched" if self.background.related or not methods else "recommended"
         methods |= {cell.method.name for cell in models.members(models.roles[role])}
         has_size = self.background.size in [models.schema.names[j] for j in columns]
         cells = (
