@@ -61,7 +61,14 @@ def learners(networks):
     yield RidgeCV(PENALTIES)
     yield DecisionTreeRegressor(min_samples_leaf=4, random_state=0)
     if networks:
-        yield MLPRegressor((8,), "tanh", solver="lbfgs", alpha=1, max_iter=60, random_state=0)
+        yield MLPRegressor(
+            hidden_layer_sizes=(8,),
+            activation="tanh",
+            solver="lbfgs",
+            alpha=1,
+            max_iter=60,
+            random_state=0,
+        )
         bells = FunctionTransformer(lambda distances: np.exp(-(distances**2) / 4))
         yield make_pipeline(KMeans(12, n_init=1, random_state=0), bells, RidgeCV(PENALTIES))
 

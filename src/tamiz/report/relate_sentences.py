@@ -107,6 +107,9 @@ def terminal_lines(summary: dict[str, Any]) -> list[str]:
         lines.append(f"Within {kind}: {beaten} of {len(verdicts)} can be estimated.")
     lines += [total_sentence(total) for total in summary["totals"][:_MOST_LINES]]
     lines += [f"Left out as {why}: {some(names)}." for why, names in summary["left_out"].items()]
-    lines += [f"{u['name']}: Not studied. {u['reason']}" for u in summary["unusable"][:_MOST_LINES]]
+    unusable = summary["unusable"]
+    lines += [f"{item['name']}: Not studied. {item['reason']}" for item in unusable[:3]]
+    if unusable[3:]:
+        lines.append(f"The report lists {len(unusable) - 3} more that were not studied.")
     counts = ", ".join(f"{count:,} {status}" for status, count in summary["cells"].items())
     return [*lines, *summary["notices"], f"Cells: {counts}."]
