@@ -235,7 +235,7 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
         ('a,b\n1,"x\n2,y\n', "row 2.*quotation"),
         ("a,b\n2010-01-01,1\n2010-02-30,2\n", "row 3: '2010-02-30' is not a date"),
         ("<!DOCTYPE html><html></html>", "web page"),
-        (gzip.compress(CLEAN.encode())[:-9], "cut short"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cut short"),
         (b"PK\x03\x04 broken", "workbook"),
         (CLEAN.encode("utf-16-be"), "not plain text"),
         (b"PAR1 broken", "Parquet"),

@@ -8,9 +8,11 @@ from tamiz.cli.reading import TABLE_OPTIONS, with_reading
 
 
 @with_reading(TABLE_OPTIONS)
+@o.with_running
 def compare(
     data: o.Tables,
     reading: dict[str, Any],
+    running: dict[str, Any],
     target: o.Target = None,
     input: o.Input = None,
     ignore: o.Ignore = None,
@@ -43,12 +45,6 @@ def compare(
             "spectral, dbscan, or none.",
         ),
     ] = None,
-    out: o.Out = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    time_limit: o.TimeLimit = None,
-    quiet: o.Quiet = False,
 ) -> None:
     """Find which method best predicts a column of a table, and whether it beats a constant."""
     o.run_study("compare", **locals())

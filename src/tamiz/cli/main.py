@@ -6,13 +6,15 @@ from typing import Annotated
 import typer
 
 from tamiz import __version__
-from tamiz.cli import compare, fetch, forecast, inspect, methods, predict, quake, run
+from tamiz.cli import compare, fetch, forecast, inspect, methods, noise, predict, quake, relate, run
 from tamiz.errors import InputError, printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (
     quake.quake,
     compare.compare,
+    noise.noise,
+    relate.relate,
     run.run,
     predict.predict,
     forecast.forecast,

@@ -48,9 +48,11 @@ Folds = Annotated[int | None, o.option(o.SPLIT, "N", "Validation folds, 3 by def
 
 
 @with_reading(TABLE_OPTIONS)
+@o.with_running
 def noise(
     data: Tables,
     reading: dict[str, Any],
+    running: dict[str, Any],
     level: Level = None,
     layout: Layout = None,
     kind: Kind = None,
@@ -70,12 +72,6 @@ def noise(
     prepare: o.Prepare = None,
     method: o.Method = None,
     metric: o.Metric = None,
-    out: o.Out = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    time_limit: o.TimeLimit = None,
-    quiet: o.Quiet = False,
 ) -> None:
     """Find which model survives noisy inputs, and which measurement matters most."""
     o.run_study("noise", **locals())

@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 import tamiz
+from tamiz.cli.groups import with_group
 from tamiz.errors import printable
 
 
@@ -58,6 +59,11 @@ TimeLimit = Annotated[
 Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress.", rich_help_panel=RUNNING)]
 
 
-def run_study(study: str, data: list[str], **options: Any) -> None:
+_WHERE = {"out": Out, "jobs": Jobs, "cluster": Cluster, "quiet": Quiet}
+with_where = with_group("running", _WHERE)
+with_running = with_group("running", {**_WHERE, "seed": Seed, "time_limit": TimeLimit})
+
+
+def run_study(study: str, data: list[str], running: dict[str, Any], **options: Any) -> None:
     """The command's parameters have the names of the Python call's."""
-    typer.echo(printable(str(getattr(tamiz, study)(*data, out_under=Path(), **options))))
+    typer.echo(printable(str(getattr(tamiz, study)(*data, out_under=Path(), **running, **options))))

@@ -9,9 +9,11 @@ _QUESTION = "What to forecast"
 
 
 @with_reading(CATALOG_OPTIONS)
+@o.with_running
 def quake(
     data: o.Catalogs,
     reading: dict[str, Any],
+    running: dict[str, Any],
     zone: Annotated[
         list[str] | None,
         o.option(_QUESTION, "NAME|LAT,LON,KM", "A named zone or a circle. Repeatable."),
@@ -34,12 +36,6 @@ def quake(
     metric: o.Metric = None,
     min_ppv: o.MinPpv = None,
     split: o.Split = None,
-    out: o.Out = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    time_limit: o.TimeLimit = None,
-    quiet: o.Quiet = False,
 ) -> None:
     """Search for a way to forecast large earthquakes, and test it against the aftershock law."""
     o.run_study("quake", **locals())

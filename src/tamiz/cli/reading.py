@@ -1,11 +1,11 @@
 """The options that settle how a file is read, for every command that reads one."""
 
-import functools
-import inspect
 from collections.abc import Callable
 from typing import Annotated, Any
 
 import typer
+
+from tamiz.cli.groups import Command, with_group
 
 
 def _option(flag: str, metavar: str | None, text: str) -> Any:
@@ -56,36 +56,16 @@ _COMMON = {
 TABLE_OPTIONS = _COMMON | {"below_limit": BelowLimit, "keep_case": KeepCase}
 CATALOG_OPTIONS = _COMMON | {"columns": Columns, "timezone": Timezone}
 
-Command = Callable[..., None]
-
 
 def with_reading(options: dict[str, Any]) -> Callable[[Command], Command]:
     """Add these options to a command, whose `reading` parameter gets those given, as a dict."""
-
-    def decorate(command: Command) -> Command:
-        @functools.wraps(command)
-        def extended(**arguments: Any) -> None:
-            values = {name: arguments.pop(name) for name in options}
-            reading = {name: v for name, v in values.items() if v is not None and v is not False}
-            if "columns" in reading:
-                reading["columns"] = dict(map(_role_and_name, reading["columns"]))
-            command(**arguments, reading=reading)
-
-        own = inspect.signature(command, eval_str=True).parameters.values()
-        parameters = [parameter for parameter in own if parameter.name != "reading"]
-        parameters += [_parameter(name, alias) for name, alias in options.items()]
-        extended.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-        extended.__annotations__ = {each.name: each.annotation for each in parameters}
-        return extended
-
-    return decorate
+    return with_group("reading", options, _parsed)
 
 
-def _parameter(name: str, alias: Any) -> inspect.Parameter:
-    default = False if alias is KeepCase else None
-    return inspect.Parameter(
-        name, inspect.Parameter.KEYWORD_ONLY, default=default, annotation=alias
-    )
+def _parsed(reading: dict[str, Any]) -> dict[str, Any]:
+    if "columns" in reading:
+        reading["columns"] = dict(map(_role_and_name, reading["columns"]))
+    return reading
 
 
 def _role_and_name(text: str) -> tuple[str, str]:

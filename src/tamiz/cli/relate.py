@@ -9,9 +9,11 @@ from tamiz.cli.reading import TABLE_OPTIONS, with_reading
 
 
 @with_reading(TABLE_OPTIONS)
+@o.with_running
 def relate(
     table: Annotated[str, typer.Argument(metavar="TABLE", help="A table with a row for each job.")],
     reading: dict[str, Any],
+    running: dict[str, Any],
     size: Annotated[
         str | None, o.option(o.COLUMNS, "COL", "How big a job is, such as its floor area.")
     ] = None,
@@ -50,12 +52,6 @@ def relate(
     folds: Annotated[
         int | None, o.option(o.SPLIT, "N", "Validation folds: 5, or 3 from 150 rows up.")
     ] = None,
-    out: o.Out = None,
-    seed: o.Seed = None,
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    time_limit: o.TimeLimit = None,
-    quiet: o.Quiet = False,
 ) -> None:
     """Map which of a table's quantities predict which, and how well each can be estimated."""
     options = dict(locals())

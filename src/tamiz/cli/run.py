@@ -1,18 +1,16 @@
 """`tamiz run`."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from tamiz.cli import options as o
 
 
+@o.with_where
 def run(
     study: Annotated[str, typer.Argument(metavar="STUDY.toml", help="The study's file.")],
-    out: o.Out = None,
-    jobs: o.Jobs = None,
-    cluster: o.Cluster = None,
-    quiet: o.Quiet = False,
+    running: dict[str, Any],
 ) -> None:
     """Run any study from its file, parameter grids included."""
-    o.run_study("run", [study], out=out, jobs=jobs, cluster=cluster, quiet=quiet)
+    o.run_study("run", [study], running)

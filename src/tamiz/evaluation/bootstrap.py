@@ -32,7 +32,7 @@ def block_weights(blocks: np.ndarray, seed: int, n_resamples: int) -> Iterator[n
 class CorrectedGain:
     """What the search gains over the baseline on rows that played no part in choosing."""
 
-    mean: float
+    median: float
     lower: float
     upper: float
 
@@ -54,5 +54,4 @@ def corrected_gain(
     defined = np.array(gains)[~np.isnan(gains)]
     if len(defined) < N_RESAMPLES / 2:
         return CorrectedGain(np.nan, np.nan, np.nan)
-    lower, upper = np.quantile(defined, [0.025, 0.975])
-    return CorrectedGain(float(defined.mean()), float(lower), float(upper))
+    return CorrectedGain(*np.quantile(defined, [0.5, 0.025, 0.975]).tolist())

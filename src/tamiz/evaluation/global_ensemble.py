@@ -63,7 +63,8 @@ def global_ensemble(
     overall = Goal("overall", min_ppv)
     teams: list[tuple[int, ...]] = [(model,) for model in range(len(trials[0].alarms))]
     leader: tuple[int, ...] = ()
-    best, goal, rounds = -np.inf, Goal("balanced_accuracy"), []
+    rounds: list[dict[str, float]] = []
+    best, goal = -np.inf, Goal("balanced_accuracy")
     while teams and len(rounds) < _MAX_ROUNDS:
         mean_ranks = ranks(np.stack([trial.scores(teams, goal) for trial in trials])).mean(axis=0)
         passed = [teams[i] for i in best_third(mean_ranks)]

@@ -136,7 +136,8 @@ class Truth:
         columns: dict[str, np.ndarray] = {}
         if self.n_classes == 2:
             counts = self.counts(predictions)
-            columns = counts._asdict() | {name: counts.score(name) for name in COUNT_METRICS}
+            columns = {name: count.astype(int) for name, count in counts._asdict().items()}
+            columns |= {name: counts.score(name) for name in COUNT_METRICS}
         for metric in metrics_for(self.n_classes):
             if metric not in columns:
                 columns[metric] = self.score(metric, predictions, confidences)

@@ -82,6 +82,16 @@ class Encoder:
         indicators = np.where(np.isnan(cells), self.share if fill else np.nan, cells == self.code)
         return np.hstack([scores, indicators])
 
+    def folded(self, inputs: np.ndarray) -> np.ndarray:
+        """Unfilled inputs with each column's indicators as one code again, 0 for a rare label."""
+        n_numeric = len(self.numeric)
+        starts = np.flatnonzero(np.diff(self.nominal, prepend=-1))
+        if not len(starts):
+            return inputs
+        place = np.arange(len(self.nominal)) - np.searchsorted(self.nominal, self.nominal) + 1
+        codes = np.add.reduceat(inputs[:, n_numeric:] * place, starts, axis=1)
+        return np.hstack([inputs[:, :n_numeric], codes])
+
 
 def encode(
     rows: Rows, weight: np.ndarray | None = None, *, fill: bool = True

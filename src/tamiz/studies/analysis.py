@@ -128,7 +128,8 @@ class Analysis:
     def _position(self) -> dict[str, int]:
         return {cell.name: position for position, cell in enumerate(self.predictions.cells)}
 
-    def _search(self, split: int | None = None, goal: Goal | None = None) -> Search:
+    def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
+        """The choice on one split's validation rows, or on all. A study may override it."""
         stored = self.predictions
         columns = stored.columns("validation", split)
         return Search(
@@ -140,7 +141,7 @@ class Analysis:
         )
 
     def _choose(self, seed: int) -> None:
-        search, goal = self._search(), self.dataset.goal
+        search, goal = self.search(), self.dataset.goal
         columns = self.predictions.columns("validation")
         prediction, confidence = _stacked(self.baselines)
         simple = Search(
@@ -178,7 +179,7 @@ class Analysis:
 
     def _choose_by_other_metrics(self) -> None:
         for metric in ("overall", "ppv"):
-            search = self._search(goal=replace(self.dataset.goal, metric=metric))
+            search = self.search(goal=replace(self.dataset.goal, metric=metric))
             plain = [finalist for finalist in search.finalists() if finalist[0].kind != "mixture"]
             vote, merit = max(plain, key=lambda finalist: finalist[1])
             if merit > UNMET:
@@ -211,7 +212,7 @@ class Analysis:
         prediction, confidence = stored.prediction[0].copy(), stored.confidence[0].copy()
         for split in range(self.dataset.n_splits):
             own = stored.split == split
-            winner, _ = self._search(split).best()
+            winner, _ = self.search(split).best()
             cast = winner.cast(stored.prediction[:, own], stored.confidence[:, own])
             prediction[own], confidence[own] = cast
         return Contender(PROCEDURE, prediction, confidence)

@@ -11,7 +11,7 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.studies import plans
 from tamiz.studies.across import add_global_ensemble, rank_across
-from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of
+from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of, take_test
 from tamiz.studies.details import choose_readable_tree, regression_details, tree_details
 from tamiz.studies.engine import Unusable, analyse, conclude, require_cells
 from tamiz.studies.outputs import saved_models
@@ -59,13 +59,10 @@ def compare(*tables: Any, **options: Any) -> Run:
     Run
     """
     execution = Execution.taken_from(options)
-    test = options.pop("test", None)
-    tests = [] if test is None else sources_of([test])
-    settings = CompareSettings.checked(options | {"test": _path(tests)})
     sources = sources_of(tables)
+    tests = take_test(options, sources)
+    settings = CompareSettings.checked(options)
     folded, plain = ({}, sources) if tests else _fold_files(sources)
-    if tests and len(sources) > 1:
-        raise InputError("--test goes with one table. Run each pair of files separately.")
 
     def plan(_: object) -> _Plan:
         planned = _Plan(settings)
@@ -78,10 +75,6 @@ def compare(*tables: Any, **options: Any) -> Run:
 
     read = [*plain, *(file for files in folded.values() for file in files)]
     return conduct("compare", settings, read, execution, plan, also_read=tests)
-
-
-def _path(tests: list[Source]) -> str | None:
-    return tests[0].location if tests else None
 
 
 def _fold_files(sources: list[Source]) -> tuple[dict[str, list[Source]], list[Source]]:
@@ -134,9 +127,7 @@ class _Plan:
             }
         )
         for target in table.targets:
-            title = name
-            if len(table.targets) > 1:
-                title = f"{name}: {target}" if several else target
+            title = table.title(target, among_others=several)
             as_classes = settings.positive is not None or holds_classes(table.frame[target])
             self._add_target(title, table, target, as_classes, cut)
             for value, subset in table.by_value():

@@ -88,6 +88,17 @@ def sources_of(items: Sequence[Any]) -> list[Source]:
     return sources
 
 
+def take_test(options: dict[str, Any], sources: Sequence[Source]) -> list[Source]:
+    """The `test` option as no source or one. In `options` it becomes that source's location."""
+    if options.get("test") is None:
+        return []
+    tests = sources_of([options["test"]])
+    if len(sources) > 1 or len(tests) > 1:
+        raise InputError("--test goes with one table. Run each pair of files separately.")
+    options["test"] = tests[0].location
+    return tests
+
+
 def _name(data: Any) -> str:
     if not isinstance(data, str | PathLike):
         return "table"

@@ -68,9 +68,9 @@ def announce(datasets: Sequence[Dataset], time_limit: float, progress: Progress)
     for dataset in datasets:
         skipped = Counter(dataset.reason_to_skip(cell, time_limit) for cell in dataset.cells)
         to_run = skipped.pop(None)
-        n_rows, n_inputs = dataset.values.shape
+        n_rows = len(dataset.folds[-1].train) + len(dataset.folds[-1].held)
         progress.say(
-            f"{dataset.name}: {n_rows:,} rows, {n_inputs} inputs, "
+            f"{dataset.name}: {n_rows:,} rows, {dataset.values.shape[1]} inputs, "
             f"{to_run} cells on {len(dataset.folds)} folds."
         )
         if skipped:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 
 import tamiz
 from tamiz.errors import InputError
-from tamiz.seismic.examples import EXAMPLES
 from tamiz.studies.conduct import IN_MEMORY
 from tamiz.studies.settings import listed
 
@@ -43,7 +42,7 @@ def run(path: str | PathLike[str], **overrides: Any) -> Run:
             raise InputError(
                 f"{path} was run on a data frame. Save it and put its path in the file."
             )
-        return name if name in list(EXAMPLES) else path.parent / str(name)
+        return name if str(name).startswith("example:") else path.parent / str(name)
 
     options |= {key: located(options[key]) for key in ("test", "out") if key in options}
     options |= {key: value for key, value in overrides.items() if value is not None}

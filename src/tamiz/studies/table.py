@@ -114,6 +114,12 @@ class Table:
         given = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return replace(self, frame=frame, given=given)
 
+    def title(self, target: str, *, among_others: bool) -> str:
+        """The shortest name that tells this target's data set from the rest."""
+        if len(self.targets) == 1:
+            return self.name
+        return f"{self.name}: {target}" if among_others else target
+
     def rows(self, keep: np.ndarray, **changes: Any) -> Table:
         given = None if self.given is None else self.given[keep]
         return replace(self, frame=self.frame.iloc[keep], given=given, **changes)

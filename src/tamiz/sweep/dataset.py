@@ -10,6 +10,7 @@ from tamiz.sweep.cost import cell_seconds
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas as pd
 
     from tamiz.evaluation.goal import Goal
     from tamiz.evaluation.splits import Fold
@@ -27,6 +28,7 @@ class Dataset:
     origin : each row's position in the user's table.
     blocks : rows with the same number are not independent, and are resampled together.
     times : each row's time, if the rows were split by time.
+    issued : when each row was issued, if the rows were made from a catalog.
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
     notices : plain sentences for the user about how the data were used.
@@ -45,6 +47,7 @@ class Dataset:
     cells: list[Cell] = field(default_factory=list)
     tolerance: float | None = None
     times: np.ndarray | None = None
+    issued: pd.DatetimeIndex | None = None
     events: np.ndarray | None = None
     fold_values: list[np.ndarray] | None = None
     notices: list[str] = field(default_factory=list)
@@ -74,6 +77,6 @@ class Dataset:
         if misfit := self.misfit(cell):
             return misfit
         n_rows = max(len(fold.train) for fold in self.folds)
-        if cell_seconds(cell, n_rows, self.values.shape[1], self.n_classes) > time_limit:
+        if cell_seconds(cell, n_rows, self.schema.n_levels, self.n_classes) > time_limit:
             return f"too slow for {n_rows:,} rows; raise --time-limit to run it"
         return None

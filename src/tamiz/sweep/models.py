@@ -7,9 +7,9 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 from tamiz.errors import InputError
+from tamiz.methods.fitting import one_thread
 from tamiz.sweep.fitting import FittedCell, prediction_type
 from tamiz.sweep.storage import storable
 from tamiz.tables.rows import Rows
@@ -71,7 +71,7 @@ class SavedModels:
     def fit(self, cell: Cell) -> FittedCell:
         if cell.name not in self.fitted:
             rows = Rows(self.values, self.schema.n_levels, self.y, len(self.classes or ()))
-            with threadpool_limits(1), warnings.catch_warnings(action="ignore"):
+            with one_thread(), warnings.catch_warnings(action="ignore"):
                 model = FittedCell.fit(cell, rows, self.schema, self.seed)
             self.fitted[cell.name] = replace(model, threshold=self.thresholds.get(cell.name))
         return self.fitted[cell.name]

@@ -93,7 +93,7 @@ class Predictions:
     def _gather(self, outcomes: Iterable[dict[str, Outcome]]) -> None:
         run = [log for log in self.logs if log.status != "skipped"]
         shape = len(run), len(self.row)
-        prediction = np.zeros(shape, prediction_type(self.dataset.n_classes))
+        prediction: np.ndarray = np.zeros(shape, prediction_type(self.dataset.n_classes))
         confidence = np.zeros(shape, np.float32)
         for number, by_name in enumerate(outcomes):
             part = self.dataset.folds[number].part

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from joblib import Parallel, delayed, effective_n_jobs
-from threadpoolctl import threadpool_limits
 
 from tamiz.errors import InputError
+from tamiz.methods.fitting import one_thread
 from tamiz.sweep.progress import duration
 
 if TYPE_CHECKING:
@@ -42,7 +42,7 @@ class Task(Protocol):
 
 def _run(task: Task) -> tuple[str, Any]:
     # One thread each, so that sums come out the same whatever the number of workers.
-    with threadpool_limits(1):
+    with one_thread():
         return task.key, task.run()
 
 

@@ -68,7 +68,7 @@ class _Writer:
             return {"dict": {key: self.describe(item) for key, item in value.items()}}
         if not _is_ours(cls):
             raise NotStorable(cls.__name__)
-        state = value._asdict() if isinstance(value, tuple) else vars(value)
+        state = value._asdict() if hasattr(value, "_asdict") else vars(value)
         return {"class": f"{cls.__module__}.{cls.__name__}", "state": self.describe(dict(state))}
 
     def _array(self, array: np.ndarray) -> Any:

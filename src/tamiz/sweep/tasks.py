@@ -6,6 +6,7 @@ import time
 import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -59,10 +60,10 @@ class FitTask:
     seed: int
     time_limit: float
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         specs = [*self.cells[0].steps, *(cell.method for cell in self.cells)]
-        shape = len(self.fold.train), self.values.shape[1], self.n_classes
+        shape = len(self.fold.train), self.schema.n_levels, self.n_classes
         return sum(spec_seconds(spec, *shape) for spec in specs)
 
     def run(self) -> dict[str, Outcome]:
@@ -75,7 +76,7 @@ class FitTask:
             )
             return preparation, prepared, preparation.stages(self.values[self.fold.held])
 
-        result, spent = self._attempt(prepare)
+        result, spent = self.attempt(prepare)
         if isinstance(result, str):
             return self.failed(result)
         preparation, prepared, stages = result
@@ -125,11 +126,11 @@ class FitTask:
             notes = notes_of(model.estimator, method)
             return Outcome("done", notes, 0.0, size, *model.predict_stages(stages))
 
-        result, spent = self._attempt(fit)
+        result, spent = self.attempt(fit)
         outcome = Outcome("failed", [result]) if isinstance(result, str) else result
         return replace(outcome, seconds=spent)
 
-    def _attempt(self, work: Callable[[], Any]) -> tuple[Any, float]:
+    def attempt(self, work: Callable[[], Any]) -> tuple[Any, float]:
         """The result of `work`, or the reason why it failed, and the seconds that it took."""
         started = time.perf_counter()
         try:

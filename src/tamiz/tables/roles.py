@@ -80,7 +80,7 @@ def giveaways(values: np.ndarray, y: np.ndarray, n_classes: int) -> list[int]:
             shares = np.bincount(ordered) / len(rows)
             # Even a perfect column changes class once between each two classes.
             changes = np.count_nonzero(np.diff(ordered)) - (np.count_nonzero(shares) - 1)
-            unexplained = changes / (len(rows) * (1 - shares @ shares))
+            unexplained = float(changes / (len(rows) * (1 - shares @ shares)))
         else:
             rank = pd.Series(ordered).rank().to_numpy()
             unexplained = float(np.mean(np.diff(rank) ** 2) / (2 * rank.var()))

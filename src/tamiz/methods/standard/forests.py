@@ -88,9 +88,17 @@ class _Boosting(_TreeEnsemble):
         self.min_samples_leaf = min_samples_leaf
         self.random_state = random_state
 
+    def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        super()._learn(self.encoder_.folded(inputs), y, weight)
+
+    def _apply(self, inputs: np.ndarray) -> np.ndarray:
+        return super()._apply(self.encoder_.folded(inputs))
+
     def _settings(self, n_rows: int) -> dict[str, Any]:
-        leaf = self.min_samples_leaf
+        leaf, n_numeric = self.min_samples_leaf, len(self.encoder_.numeric)
+        nominal = n_numeric + np.arange(len(np.unique(self.encoder_.nominal)))
         return {
+            "categorical_features": nominal.tolist() or None,
             "max_iter": self.n_estimators,
             "learning_rate": self.learning_rate,
             "max_depth": self.max_depth,

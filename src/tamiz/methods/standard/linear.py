@@ -10,7 +10,7 @@ from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
 
 ROWS_PER_COEFFICIENT = 5  # with fewer, plain least squares mostly fits the noise
-PENALTIES = np.array([1e-8, *np.logspace(-3, 4, 15)])
+PENALTIES = np.logspace(-3, 4, 15)
 
 
 def ridge_by_leave_one_out(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> Any:

@@ -28,8 +28,8 @@ USEFUL_SHARE = 0.5
 class SingleModelAnalysis(Analysis):
     """The choice on clean rows. Votes take no part, since they have no curves."""
 
-    def _search(self, split: int | None = None, goal: Goal | None = None) -> Search:
-        search = super()._search(split, goal)
+    def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
+        search = super().search(split, goal)
         search.votes = False
         return search
 

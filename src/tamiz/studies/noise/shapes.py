@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -52,7 +51,7 @@ def with_shapes(sources: list[Source]) -> list[Source]:
     """Put the shapes in the place of "example:shapes", or of one such as "example:sine"."""
     expanded: list[Source] = []
     for source in sources:
-        name = Path(source.data).name if source.is_file else ""
+        name = str(source.data) if source.is_file else ""
         if not name.startswith(_PREFIX):
             expanded.append(source)
             continue

@@ -11,7 +11,7 @@ from tamiz.errors import InputError
 from tamiz.report.noise_sentences import worded
 from tamiz.studies import plans
 from tamiz.studies.baselines import constant_baseline
-from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of
+from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of, take_test
 from tamiz.studies.engine import Unusable, announce, conclude, require_cells
 from tamiz.studies.noise import findings
 from tamiz.studies.noise.cells import columns_of_kind
@@ -78,14 +78,10 @@ def noise(*tables: Any, **options: Any) -> Run:
     """
     execution = Execution.taken_from(options)
     estimators = named_estimators(options.pop("models", None) or None)
-    test = options.pop("test", None)
-    tests = [] if test is None else sources_of([test])
-    options["test"] = tests[0].location if tests else None
+    sources = with_shapes(sources_of(tables))
+    tests = take_test(options, sources)
     options["models"] = {name: fingerprint(model) for name, model in estimators.items()}
     settings = NoiseSettings.checked(options)
-    sources = with_shapes(sources_of(tables))
-    if tests and len(sources) > 1:
-        raise InputError("--test goes with one table. Run each pair of files separately.")
     if settings.min_ppv is not None:
         raise InputError("--min-ppv does not apply to a noise study. Use it with `tamiz compare`.")
 
@@ -115,9 +111,7 @@ class _Plan:
         if tests:
             table = table.with_splits([(frame, read_source(tests[0], self.settings))])
         for target in table.targets:
-            name = source.name
-            if len(table.targets) > 1:
-                name = f"{name}: {target}" if several else target
+            name = table.title(target, among_others=several)
             with self.unusable.catching(name):
                 dataset = self._dataset(name, table, target)
                 if isinstance(source, Shape):

@@ -6,7 +6,7 @@ import math
 import time
 import warnings
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -57,7 +57,7 @@ class NoiseTask(FitTask):
     guests: list[Guest]
     n_splits: int
 
-    @property
+    @cached_property
     def seconds(self) -> float:
         settings, n_columns = self.settings, self.values.shape[1]
         conditions = len(settings.layout) * min(len(settings.level), n_columns)
@@ -74,7 +74,7 @@ class NoiseTask(FitTask):
         outcomes: dict[str, NoisyOutcome] = {}
         predictors = {}
         for name, fit in fits.items():
-            result, seconds = self._attempt(fit)
+            result, seconds = self.attempt(fit)
             if isinstance(result, str):
                 outcomes[name] = NoisyOutcome("failed", [result])
             else:

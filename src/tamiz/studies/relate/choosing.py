@@ -23,8 +23,8 @@ class GuardedAnalysis(Analysis):
     wins by a hair now and then, and multiplies the next slip into a huge error.
     """
 
-    def _search(self, split: int | None = None, goal: Goal | None = None) -> Search:
-        search, cells = super()._search(split, goal), self.predictions.cells
+    def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
+        search, cells = super().search(split, goal), self.predictions.cells
         guarded = np.array([any(s.name in OUTLIER_STEPS for s in cell.steps) for cell in cells])
         if guarded.any():
             exposed = ~guarded & [cell.method.name not in (RATIO, "constant") for cell in cells]
