@@ -88,7 +88,7 @@ def test_intervals_cover_new_rows_and_strange_rows_are_flagged(make_table):
         0.9, abs=0.05
     )
     assert predicted["outside_range"][:3].tolist() == ["a", "site", ""]
-    assert "'west'" in predicted.attrs["notes"][0]
+    assert "'west'" in predicted.attrs["notes"][-1]
     with pytest.raises(tamiz.InputError, match="'b'"):
         run.predict(new.drop(columns="b"))
 
@@ -106,6 +106,54 @@ def test_few_groups_are_too_few(make_table):
     assert (run.entry()["verdict"], run.entry()["n_blocks"]) == ("too_few", 2)
     plots = run.predictions().assign(plot=lambda p: p["row"] % 6).groupby("plot")["fold"].nunique()
     assert (plots == 1).all()
+
+
+def test_ppv_on_a_handful_of_alarms_is_too_few(make_table):
+    test = make_table(200, seed=1).assign(a=-5.0)
+    test.loc[:2, ["a", "b", "y"]] = 3.0, 3.0, "fault"
+    entry = tamiz.compare(make_table(), test=test, metric="ppv", **ONE).entry()
+    assert (entry["searched"]["test"]["ppv"], entry["verdict"]) == (1, "too_few")
+
+
+def test_copies_of_a_row_cannot_vouch_for_each_other(make_table):
+    table = make_table(300).assign(y=lambda t: np.random.default_rng(0).permutation(t["y"]))
+    entry = tamiz.compare(pd.concat([table] * 4), **ONE | {"method": "knn"}).entry()
+    assert (entry["verdict"], entry["recommended"]["name"]) == ("no_better", "constant")
+    assert "also training rows" in tamiz.compare(table, test=table, **ONE).entry()["notices"][0]
+
+
+def test_a_constant_has_no_correlation(make_table):
+    run = tamiz.compare(make_table(60), target="c", method="linear", metric="correlation")
+    assert run.results.query("name == 'constant'")["correlation"].isna().all()
+    assert run.entry()["recommended"]["name"] == "constant"
+
+
+def test_a_stray_test_label_is_refused(make_table):
+    training, test = (
+        make_table(seed=s).assign(y=lambda t: (t["y"] == "fault") * 1) for s in (0, 1)
+    )
+    with pytest.raises(tamiz.InputError, match="a test row has '2'"):
+        tamiz.compare(training, test=test.assign(y=test["y"].mask(test.index == 0, 2)), **ONE)
+    assert set(tamiz.compare(training, **ONE).predict(test)["prediction"]) == {0, 1}
+
+
+def test_groups_that_reach_the_test_period_are_not_trained_on(make_table):
+    table = make_table().assign(day=np.arange(400), plot=np.arange(400) // 20)
+    run = tamiz.compare(table, target="y", time="day", group="plot", **ONE)
+    rows = run.predictions().groupby("part")["row"]
+    assert (rows.max()["validation"], rows.min()["test"]) == (259, 266)
+    with pytest.raises(tamiz.InputError, match="span the test cut"):
+        tamiz.compare(table, target="y", time="day", group="site", **ONE)
+
+
+def test_new_rows_are_read_as_the_studys_were(tmp_path):
+    rows = [f"{i}.{i % 7}00;{i % 2};{i * 1000 + i % 7 * 100 + i % 2 * 50}" for i in range(1, 61)]
+    (tmp_path / "past.csv").write_text("\n".join(["area;kind;cost", *rows]))
+    (tmp_path / "new.csv").write_text("area,kind\n1.200,1.0\n")
+    run = tamiz.compare(
+        tmp_path / "past.csv", method="linear", nominal="kind", reading={"decimal": ","}
+    )
+    assert run.predict(tmp_path / "new.csv")["prediction"][0] == pytest.approx(1250)
 
 
 def test_a_small_table_tests_every_row_once(make_table):

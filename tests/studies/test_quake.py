@@ -60,6 +60,22 @@ def test_a_forecast_repeats_the_tested_alarms_and_sees_no_later_event():
     assert "not a true forecast" in run.forecast(catalog, at="2000-01-01")[0]["notes"][0]
 
 
+def test_a_forecast_refuses_or_flags_a_catalog_unlike_the_studys():
+    catalog = tamiz.read_catalog("example:japan")
+    holed = catalog[~catalog["time"].between("1985-01-01", "1990-01-01")]
+    run = tamiz.quake(holed, magnitude=6, **FEW)
+    assert any("no event from 1984" in notice for notice in run.entry()["notices"])
+    assert "no event since 1984" in run.forecast(holed, at="1989-01-01")[0]["notes"][-1]
+    with pytest.raises(tamiz.InputError, match="outside the area"):
+        run.forecast("example:chile")
+    with pytest.raises(tamiz.InputError, match="no event below magnitude 6"):
+        run.forecast(catalog[catalog["magnitude"] >= 6])
+    dates = catalog.assign(time=catalog["time"].dt.floor("D"))
+    days = ("2011-03-08", "2011-03-09T01:00", "2011-03-10")
+    calm, unaware, aware = (run.forecast(dates, at=at)[0]["probability"] for at in days)
+    assert unaware < calm < aware / 2
+
+
 def test_one_unusable_zone_does_not_stop_the_others():
     run = tamiz.quake("example:japan", zone=["36,141,500", "Talca"], magnitude=[6, 6.3], **FEW)
     assert [e["name"] for e in run.summary["datasets"]] == ["36,141,500 M6", "36,141,500 M6.3"]

@@ -7,11 +7,13 @@ import typer
 
 from tamiz.errors import InputError
 
+_OTHER_FORMATS = (".gz", ".parquet", ".xlsx", ".xls", ".ods", ".json", ".geojson", ".xml")
+
 
 def fetch(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
     zone: Annotated[
-        str | None,
+        list[str] | None,
         typer.Option(metavar="NAME|LAT,LON,RADIUS_KM", help="By default the whole world."),
     ] = None,
     start: Annotated[
@@ -33,7 +35,10 @@ def fetch(
         bool, typer.Option("--update", help="Bring an earlier download in --out up to date.")
     ] = False,
     timeout: Annotated[
-        float, typer.Option(min=0.01, metavar="SECONDS", help="How long to wait for the service.")
+        float,
+        typer.Option(
+            min=0.01, max=86_400, metavar="SECONDS", help="How long to wait for the service."
+        ),
     ] = 120,
 ) -> None:
     """Download an earthquake catalog from an FDSN event service."""
@@ -43,9 +48,13 @@ def fetch(
     def progress(n_events: int) -> None:
         typer.echo(f"{n_events:,} events received", err=True)
 
+    if zone and len(zone) > 1:
+        raise InputError("Fetch one --zone to a file. `tamiz quake` merges any number of files.")
+    if out.suffix.lower() in _OTHER_FORMATS:
+        raise InputError(f"--out {out}: the catalog is saved as CSV. End the name with .csv.")
     options = {
         "start": start,
-        "zone": None if zone is None else parse_zone(zone),
+        "zone": parse_zone(zone[0]) if zone else None,
         "min_magnitude": min_magnitude,
         "url": url,
     }

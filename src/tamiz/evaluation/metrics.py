@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -180,7 +181,15 @@ class Truth:
         x, y = predictions - predictions[:, :1], (self.y - self.y[0])[None]
         mx, my, xy, xx, yy = (_weighted_mean(v, weights) for v in (x, y, x * y, x * x, y * y))
         spread = np.sqrt(np.maximum(xx - mx**2, 0) * np.maximum(yy - my**2, 0))
-        return np.clip(ratio(xy - mx * my, spread), -1, 1)
+        # Each fold's own constant would, once pooled, seem to run against the target.
+        varies = (predictions != predictions[:, self._first_of_fold]).any(axis=1)
+        return np.clip(ratio(xy - mx * my, spread * varies), -1, 1)
+
+    @cached_property
+    def _first_of_fold(self) -> np.ndarray:
+        means = np.zeros(len(self.y)) if self.training_mean is None else self.training_mean
+        _, first, fold = np.unique(means, return_index=True, return_inverse=True)
+        return first[fold]
 
 
 def tied_runs(confidence: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -33,17 +33,18 @@ def shuffled_order(
 ) -> np.ndarray:
     """A random rank for each of `rows`, shared within a group and consecutive within a class.
 
-    Dealing ranks out in turn then keeps groups whole or classes in proportion.
+    Dealing ranks out in turn then keeps groups whole and classes in proportion. A group counts as
+    the class of its first row.
     """
-    if groups is not None:
-        distinct, group = np.unique(groups[rows], return_inverse=True)
-        return rng.permutation(len(distinct))[group]
-    order = rng.permutation(len(rows))
+    _, leaders, group = np.unique(
+        rows if groups is None else groups[rows], return_index=True, return_inverse=True
+    )
+    order = rng.permutation(len(leaders))
     if strata is not None:
         # Classes are numbered by first appearance, so that their spelling does not matter.
-        _, first, stratum = np.unique(strata[rows], return_index=True, return_inverse=True)
+        _, first, stratum = np.unique(strata[rows[leaders]], return_index=True, return_inverse=True)
         order = order[np.argsort(first[stratum][order], kind="stable")]
-    return np.argsort(order)
+    return np.argsort(order)[group]
 
 
 def random_tests(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -43,6 +43,10 @@ class Evidence:
             n_blocks = min(n_blocks, int((np.diff(y, prepend=0) == 1).sum()))
         return cls(n_blocks, float(sizes.max() / sizes.sum()) if len(sizes) else 1.0)
 
+    def limited_by(self, calls: np.ndarray, blocks: np.ndarray) -> Evidence:
+        """PPV rests on a model's alarms alone, and NPV on its silences: its `calls`."""
+        return replace(self, n_blocks=min(self.n_blocks, len(np.unique(blocks[calls]))))
+
     @property
     def too_few(self) -> bool:
         return self.n_blocks < MIN_BLOCKS or self.largest_share > MAX_BLOCK_SHARE
@@ -74,7 +78,7 @@ class Difference:
         return cls(float(statistic(np.ones((1, len(blocks))))[0]), float(error), evidence)
 
     def interval(self, alpha: float = ALPHA) -> list[float] | None:
-        if np.isnan(self.value + self.error):
+        if not np.isfinite(self.value + self.error):
             return None
         margin = self.error * special.stdtrit(self.evidence.n_blocks - 1, 1 - alpha / 2)
         return [self.value - float(margin), self.value + float(margin)]

@@ -71,14 +71,15 @@ def headline(entry: dict[str, Any]) -> str:
         return f"The best model found beats {baseline} on the test rows."
     if entry["interval"] and entry["interval"][1] < 0:
         return f"The best model found does worse than {baseline} on the test rows."
-    return f"As far as the test rows can tell, {baseline} does as well as the best model found."
+    if (entry["difference"] or 0) <= 0:
+        return f"On the test rows, {baseline} does as well as the best model found, or better."
+    return f"Within the uncertainty, {baseline} does as well as the best model found."
 
 
 def evidence(entry: dict[str, Any]) -> str:
     metric = entry["metric"]
-    searched, baseline = (
-        number(entry[role]["test"].get(metric)) for role in ("searched", "baseline")
-    )
+    values = (entry[role]["test"].get(metric) for role in ("searched", "baseline"))
+    searched, baseline = ("undefined (taken as chance)" if v is None else number(v) for v in values)
     scores = f"Test {METRIC_NAMES[metric]} is {searched} against the baseline's {baseline}"
     if entry["verdict"] != "too_few":
         gain, interval = signed(entry["difference"]), span(entry["interval"])
@@ -97,11 +98,15 @@ def recommendation(entry: dict[str, Any]) -> str:
     if name != entry["baseline"]["name"]:
         doubt = "" if entry["verdict"] == "beats_baseline" else " The test rows do not confirm it."
         return f"Recommended: {name}. Its gain on validation rows is clear of luck.{doubt}"
+    gain = entry["validation_gain"]["lower"]
+    reason = "On validation rows, no model gained on it by more than a search finds by luck."
+    if gain is None:
+        reason = "The validation rows hold too few independent groups or episodes to trust another."
+    elif gain > 0:
+        reason = "No searched model caught enough separate events at the PPV asked for."
     hope = " The test rows favour the searched model, but they are never used to choose."
-    return (
-        f"Recommended: {_BASELINES.get(name, name)}. On validation rows, no model gained on it by "
-        f"more than a search finds by luck.{hope if entry['verdict'] == 'beats_baseline' else ''}"
-    )
+    text = f"Recommended: {_BASELINES.get(name, name)}. {reason}"
+    return text + hope * (entry["verdict"] == "beats_baseline")
 
 
 def caveats(entry: dict[str, Any]) -> list[str]:
@@ -109,8 +114,9 @@ def caveats(entry: dict[str, Any]) -> list[str]:
     if explained is None or explained >= _WEAK_CLASSES:
         return []
     return [
-        f"These classes explain only {explained:.1%} of the variance of {entry['target']}, so "
-        f"predicting them well says almost nothing about {entry['target']}."
+        f"These classes explain only {explained:.1%} of the variance of {entry['target']} "
+        f"({entry['variance_scale']} scale), so predicting them well says almost nothing "
+        f"about {entry['target']}."
     ]
 
 

@@ -193,6 +193,10 @@ class Analysis:
         columns = stored.columns("test")
         truth, blocks = stored.truth.at(columns), dataset.blocks[stored.row[columns]]
         prediction, confidence = _stacked([tested, self.others[self.baseline]])
+        evidence = Evidence.of(truth.y, truth.n_classes, blocks, in_time=dataset.times is not None)
+        if dataset.goal.metric in ("ppv", "npv"):
+            ours, theirs = prediction[:, columns] == (dataset.goal.metric == "ppv")
+            evidence = evidence.limited_by(ours, blocks).limited_by(theirs, blocks)
         self.difference = paired_difference(
             truth,
             dataset.goal.metric,
@@ -200,9 +204,7 @@ class Analysis:
             confidence[:, columns],
             blocks=blocks,
             splits=stored.split[columns],
-            evidence=Evidence.of(
-                truth.y, truth.n_classes, blocks, in_time=dataset.times is not None
-            ),
+            evidence=evidence,
             seed=seed,
         )
 

@@ -128,7 +128,9 @@ class _Plan:
         )
         for target in table.targets:
             title = table.title(target, among_others=several)
-            as_classes = settings.positive is not None or holds_classes(table.frame[target])
+            as_classes = settings.positive is not None or holds_classes(
+                table.before_test(target, cut)
+            )
             self._add_target(title, table, target, as_classes, cut)
             for value, subset in table.by_value():
                 self.subsets.add(f"{title}, {value}")
@@ -193,6 +195,7 @@ class _Plan:
             detail["framing"] = self.framings.get(analysis.dataset.name)
             if about := detail["framing"]:
                 entry |= {"framing": about["framing"], "variance_explained": about["explained"]}
+                entry["variance_scale"] = about["scale"]
         findings.summary["global_ensemble"] = ensemble
         findings.details["ranking"] = rank_across(compared, independent=independent)
         findings.details["tables"] = self.tables

@@ -59,7 +59,7 @@ def require_cells(dataset: Dataset, time_limit: float) -> None:
     if all(reasons):
         raise InputError(
             f"None of the chosen methods can predict {dataset.target!r}: {reasons[0]}. "
-            "Change --method or --prepare."
+            "Change --method or --prepare, or give --nominal if its numbers are classes."
         )
 
 
@@ -70,7 +70,8 @@ def announce(datasets: Sequence[Dataset], time_limit: float, progress: Progress)
         to_run = skipped.pop(None)
         n_rows = len(dataset.folds[-1].train) + len(dataset.folds[-1].held)
         progress.say(
-            f"{dataset.name}: {n_rows:,} rows, {dataset.values.shape[1]} inputs, "
+            f"{dataset.name}: predicting {dataset.target} from "
+            f"{n_rows:,} rows and {dataset.values.shape[1]} inputs; "
             f"{to_run} cells on {len(dataset.folds)} folds."
         )
         if skipped:

@@ -15,11 +15,16 @@ from tamiz.tables.dates import read_date
 from tamiz.tables.schema import from_days, to_days
 
 if TYPE_CHECKING:
+    from tamiz.seismic.history import History
     from tamiz.seismic.probability import Forecaster
+    from tamiz.seismic.zones import Zone
     from tamiz.studies.zone_study import Question
     from tamiz.sweep.models import SavedModels
 
 _RECENT_EVENTS = 200
+_ODD_SILENCE = 3
+_DATES_ONLY_SHARE = 0.9
+_MAGNITUDE_SLACK = 0.25
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,7 @@ class ZoneModel:
     """What a forecast needs beside the saved classifiers.
 
     `thresholds` are the baselines'; `usual` is the share of training windows with a target.
+    The study's events all lay within `covered`, and their least magnitude was `smallest`.
     """
 
     question: Question
@@ -34,6 +40,8 @@ class ZoneModel:
     thresholds: dict[str, float]
     usual: float
     trained_until: float
+    covered: Zone
+    smallest: float
 
 
 def moment(at: Any) -> pd.Timestamp:
@@ -46,30 +54,38 @@ def moment(at: Any) -> pd.Timestamp:
 def forecast_zones(
     zones: dict[str, SavedModels], catalog: pd.DataFrame, at: pd.Timestamp
 ) -> list[dict[str, Any]]:
-    """Only events up to `at` are used."""
+    """Only events that had happened by `at` are used."""
     known = catalog[catalog["time"] <= at]
+    if (known["time"] == known["time"].dt.floor("D")).mean() > _DATES_ONLY_SHARE:
+        # An event with a date and no time may have come at the very end of its day.
+        known = known.assign(time=known["time"] + pd.Timedelta(days=1))
+        known = known[known["time"] <= at]
     forecasts = []
     for name, models in zones.items():
         end = at + pd.Timedelta(days=models.study.question.horizon)
         window = {"name": name, "start": at.isoformat(), "end": end.isoformat()}
-        forecasts.append(window | _forecast(models, known, at))
+        try:
+            forecasts.append(window | _forecast(name, models, known, at))
+        except InputError as error:
+            figures = dict.fromkeys(
+                ["probability", "ratio", "alarm", "probability_model", "alarm_model"]
+            )
+            forecasts.append(window | figures | {"notes": [f"{name}: {error}"]})
     if all(forecast["probability"] is None for forecast in forecasts):
-        raise InputError("\n".join(f"{f['name']}: {f['notes'][0]}" for f in forecasts))
-    for forecast in forecasts:
-        forecast["notes"] += _stale(catalog, at)
+        raise InputError("\n".join(forecast["notes"][0] for forecast in forecasts))
+    if ending := _ends_early(catalog, at):
+        for forecast in forecasts:
+            forecast["notes"].insert(0, ending)
     return forecasts
 
 
-def _forecast(models: SavedModels, known: pd.DataFrame, at: pd.Timestamp) -> dict[str, Any]:
+def _forecast(
+    name: str, models: SavedModels, known: pd.DataFrame, at: pd.Timestamp
+) -> dict[str, Any]:
     model: ZoneModel = models.study
     asked, times = model.question, to_days(pd.Series([at]))
     history, recommended = asked.history(known), models.roles["recommended"]
-    if len(history.days) < FIRST_ROW:
-        reason = (
-            f"The catalog has {len(history.days)} events of Mc {asked.mc:g} or more in this zone "
-            f"by {at:%Y-%m-%d}, and a forecast needs {FIRST_ROW}. Give a longer catalog."
-        )
-        return dict.fromkeys(["probability", "ratio", "alarm", "model"]) | {"notes": [reason]}
+    _check_like_study(model, history)
     rates = asked.rates(history, times, model.forecaster.etas)
     if recommended in rates:
         alarm = above(rates[recommended], model.thresholds[recommended])
@@ -83,23 +99,48 @@ def _forecast(models: SavedModels, known: pd.DataFrame, at: pd.Timestamp) -> dic
             f"The models were trained on events up to {from_days(model.trained_until):%Y-%m-%d}, "
             "after this time, so this is not a true forecast."
         )
+    if times[0] - history.days[-1] > _ODD_SILENCE * np.diff(history.days[-_RECENT_EVENTS:]).max():
+        notes.append(
+            f"{name}: The zone has no event since {from_days(history.days[-1]):%Y-%m-%d}, a far "
+            "longer silence than usual. If events are missing, the probability is too low."
+        )
     return {
         "probability": probability,
         "ratio": probability / model.usual,
         "alarm": bool(alarm[0]),
-        "model": recommended,
+        "probability_model": model.forecaster.name,
+        "alarm_model": recommended,
         "notes": notes,
     }
 
 
-def _stale(catalog: pd.DataFrame, at: pd.Timestamp) -> list[str]:
-    """A note if the silence before `at` is longer than this catalog's recent gaps."""
+def _check_like_study(model: ZoneModel, history: History) -> None:
+    """Refuse a catalog that is too short, is of another place, or lacks the small events."""
+    if len(history.days) < FIRST_ROW:
+        raise InputError(
+            f"The catalog has {len(history.days)} events of Mc {history.mc:g} or more in this zone "
+            f"by that time, and a forecast needs {FIRST_ROW}. Give a longer catalog."
+        )
+    epicentres = pd.DataFrame({"latitude": history.latitudes, "longitude": history.longitudes})
+    if model.covered.contains(epicentres).mean() < 0.5:
+        raise InputError(
+            "Most of this catalog lies outside the area of the study's. Give one of the same area."
+        )
+    if history.magnitudes.min() > model.smallest + _MAGNITUDE_SLACK:
+        raise InputError(
+            f"This catalog has no event below magnitude {history.magnitudes.min():g} in the zone, "
+            f"but the study used them from {model.smallest:g}. Give one that includes those."
+        )
+
+
+def _ends_early(catalog: pd.DataFrame, at: pd.Timestamp) -> str | None:
+    """A note if the catalog ends before `at` by more than most of its recent gaps."""
     last = catalog["time"].iloc[-1]
     silence = (at - last) / pd.Timedelta(days=1)
     gaps = np.diff(to_days(catalog["time"].tail(_RECENT_EVENTS)))
     if silence <= max(1.0, float(np.quantile(gaps, 0.95))):
-        return []
-    return [
+        return None
+    return (
         f"The catalog ends on {last:%Y-%m-%d}, {silence:,.0f} days before this time. Any events "
         "since are missing, and the probability may be far too low. Update it with `tamiz fetch`."
-    ]
+    )

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
 from tamiz.studies.table import columns_named, encode_like
+from tamiz.tables.files import naming
 from tamiz.tables.reading import as_frame, read_table
 
 if TYPE_CHECKING:
@@ -28,13 +30,17 @@ def predict_table(
     """Columns are found by name, and others are ignored. `attrs["notes"]` says what to know."""
     name, schema = models.resolve(model), models.schema
     source = "table" if hasattr(table, "columns") else str(table)
-    frame = columns_named(read_new_rows(table, schema, reading), schema.names, source)
-    values = encode_like(schema, frame)
+    read = read_new_rows(table, schema, reading)
+    frame = columns_named(read, schema.names, source)
+    with naming(source):
+        values = encode_like(schema, frame)
     unseen = np.isnan(values) & frame.notna().to_numpy()
     result = predict_rows(models, values, name, unseen)
     if isinstance(table, pd.DataFrame) and len(table) == len(result):
         result.index = table.index
-    result.attrs["notes"] = [
+    repairs = read.attrs.get("repairs", {})
+    result.attrs["notes"] = [f"{source}: {repair} ({n:,})." for repair, n in repairs.items()]
+    result.attrs["notes"] += [
         f"Column {schema.names[j]!r} has a label not seen in training, "
         f"{str(frame.iloc[unseen[:, j].argmax(), j])!r}. It is treated as missing."
         for j in np.flatnonzero(unseen.any(axis=0))
@@ -53,13 +59,23 @@ def predict_rows(
     """`prediction`; for numbers, a 90% interval; and the inputs unlike any seen in training."""
     prediction = models.predict(name, values) if len(values) else np.empty(0, int)
     if models.classes:
-        result = pd.DataFrame({"prediction": pd.Categorical.from_codes(prediction, models.classes)})
+        result = pd.DataFrame(
+            {"prediction": pd.Categorical.from_codes(prediction, _typed(models.classes))}
+        )
     else:
         below, above = models.errors[name]
         result = pd.DataFrame(
             {"prediction": prediction, "lower": prediction + below, "upper": prediction + above}
         )
     return result.assign(outside_range=_outside_training(models, values, unseen))
+
+
+def _typed(labels: list[str]) -> list[Any]:
+    """Labels that are all truth values or all whole numbers, as such, to match the user's own."""
+    if set(labels) <= {"True", "False"}:
+        return [label == "True" for label in labels]
+    whole = all(re.fullmatch(r"0|-?[1-9]\d{0,17}", label) for label in labels)
+    return [int(label) for label in labels] if whole else labels
 
 
 def _outside_training(models: SavedModels, values: np.ndarray, unseen: np.ndarray) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -143,8 +144,15 @@ class _Plan:
 
 def _zone_model(scores: ProbabilityScores) -> ZoneModel:
     study = scores.study
+    centre = Zone("", study.history.latitudes[0], study.history.longitudes[0])
     return ZoneModel(
-        study.question, scores.forecaster, study.thresholds, scores.clock.base_rate, study.cut
+        question=study.question,
+        forecaster=scores.forecaster,
+        thresholds=study.thresholds,
+        usual=scores.clock.base_rate,
+        trained_until=study.cut,
+        covered=replace(centre, radius_km=centre.distance_km(study.events).max()),
+        smallest=study.history.magnitudes.min(),
     )
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 import json
+import tomllib
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -39,7 +40,9 @@ class Run:
             written = int(self.summary["format"])
         except (OSError, ValueError, LookupError, TypeError) as error:
             remedy = "Give the folder that a study wrote."
-            if (self.path / "study.toml").is_file():
+            if (self.path / "summary.json").is_file():
+                remedy = "Get a fresh copy, or run the study with a new --out."
+            elif (self.path / "study.toml").is_file():
                 remedy = "Run the study's command again to finish it."
             raise InputError(
                 f"{self.path} is not a finished run: no readable summary.json. {remedy}"
@@ -86,6 +89,7 @@ class Run:
             raise InputError(
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
             )
+        reading = self._reading() | reading
         if self.summary["study"] == "relate":
             from tamiz.studies.relate.estimates import estimate_jobs
 
@@ -96,8 +100,8 @@ class Run:
         """For each zone and magnitude, the chance of a target earthquake from `at` (default now).
 
         Each entry has `name`, `start`, `end`, `probability`, `ratio` (to the usual probability),
-        `alarm`, `model` and `notes`. A zone that the catalog does not cover has None for its
-        figures, and the reason in `notes`.
+        `alarm`, `probability_model`, `alarm_model` and `notes`. A zone that the catalog does not
+        cover has None for its figures, and the reason in `notes`.
         """
         from tamiz.seismic.catalog import read_catalog
         from tamiz.studies.forecast import forecast_zones, moment
@@ -107,7 +111,9 @@ class Run:
                 f"{self.path} is not an earthquake run. Use `tamiz predict` with a table."
             )
         models = {entry["name"]: self.models(entry["name"]) for entry in self.summary["datasets"]}
-        return forecast_zones(models, read_catalog(*catalogs, **reading), moment(at))
+        return forecast_zones(
+            models, read_catalog(*catalogs, **self._reading() | reading), moment(at)
+        )
 
     def entry(self, dataset: str | None = None) -> dict[str, Any]:
         """One data set's entry in `summary`. Its name is needed if there are several."""
@@ -122,6 +128,17 @@ class Run:
             problem = "several data sets" if dataset is None else f"no data set {dataset!r}"
             raise InputError(f"{self.path} has {problem}. Give --dataset one of: {names}")
         return found[0]
+
+    def _reading(self) -> dict[str, Any]:
+        """The study's own reading options, but for those that say where in a file the table is."""
+        try:
+            record = tomllib.loads((self.path / "study.toml").read_text(encoding="utf-8"))
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"{self.path} has no readable study.toml. Get a fresh copy."
+            ) from error
+        reading = record.get("reading", {})
+        return {key: reading[key] for key in reading if key not in ("sheet", "header_row")}
 
     def _file(self, folder: str, dataset: str | None, suffix: str) -> Path:
         path = self.path / folder / (Path(self.entry(dataset).get("file", "")).name + suffix)

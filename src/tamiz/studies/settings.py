@@ -14,6 +14,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     field_validator,
 )
 
@@ -93,6 +94,13 @@ def _zones(value: Any) -> list[str]:
     return [",".join(map(str, listed(zone))) for zone in zones]
 
 
+def _band(value: Any) -> list[Any]:
+    band = listed(value)
+    if len(band) != 2 or not all(isinstance(x, int | float) for x in band) or band[0] >= band[1]:
+        raise InputError(f"Give two numbers, the lower first, not {value!r}.")
+    return band
+
+
 Text = Annotated[str, BeforeValidator(label_text)]
 Columns = Annotated[list[Text], BeforeValidator(listed)]
 Positive = Annotated[float, Field(gt=0)]
@@ -129,6 +137,16 @@ class Settings(BaseModel):
         if unknown := sorted(set(reading) - set(known)):
             raise InputError(f"There is no option {unknown[0]!r}. There are: {', '.join(known)}.")
         return reading
+
+    @field_validator("grid")
+    @classmethod
+    def _will_run(cls, grid: dict[str, Any], info: ValidationInfo) -> dict[str, Any]:
+        for name in grid:
+            option = "prepare" if look_up(name).kind in _STEP_KINDS else "method"
+            named = "+".join(info.data.get(option, []))
+            if named and name not in named.split("+"):
+                raise InputError(f"{name} has a grid but would not run. Add it to `{option}`.")
+        return grid
 
     @classmethod
     def checked(cls, options: dict[str, Any]) -> Self:
@@ -197,4 +215,6 @@ class QuakeSettings(Settings):
     mc: float | None = None
     horizon: Positive = 5.0
     indicators: Literal["all", "original"] = "all"
-    characteristic_band: tuple[float, float] = CHARACTERISTIC_BAND
+    characteristic_band: Annotated[tuple[float, float], BeforeValidator(_band)] = (
+        CHARACTERISTIC_BAND
+    )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -44,15 +45,20 @@ def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.
     return frame[found].set_axis(list(names), axis=1)
 
 
+def _loosely(label: str) -> str:
+    """Programs write a code as 1.0 once its column has a hole."""
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", fold(label))
+
+
 def encode_like(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
-    """Encode new rows, matching labels whatever their letter case where that is unambiguous."""
+    """Encode new rows, matching a label loosely if it has no exact match."""
     frame = frame.copy()
     for name, labels in zip(schema.names, schema.levels, strict=True):
         if labels:
-            spelling = {fold(label): label for label in labels} | {x: x for x in labels}
+            spelling = {_loosely(label): label for label in labels} | {x: x for x in labels}
             texts = frame[name].astype(object).map(label_text, na_action="ignore")
             frame[name] = texts.map(
-                lambda text, known=spelling: known.get(text, known.get(fold(text), text)),
+                lambda text, known=spelling: known.get(text, known.get(_loosely(text), text)),
                 na_action="ignore",
             )
     return schema.encode(frame)
@@ -120,6 +126,12 @@ class Table:
             return self.name
         return f"{self.name}: {target}" if among_others else target
 
+    def before_test(self, target: str, cut: float | None = None) -> pd.Series:
+        """A target's values, less those that files or a `cut` in time set aside for the test."""
+        if self.given is not None:
+            return self.frame[target][self.given == 0]
+        return self.frame[target] if cut is None else self.frame[target][self.times() < cut]
+
     def rows(self, keep: np.ndarray, **changes: Any) -> Table:
         given = None if self.given is None else self.given[keep]
         return replace(self, frame=self.frame.iloc[keep], given=given, **changes)
@@ -172,8 +184,8 @@ class Table:
         codes = pd.factorize(self.frame[self.group])[0]
         if (codes < 0).any():
             raise InputError(
-                f"Column {self.group!r}, row {self.frame.index[codes.argmin()] + 1}: the group is "
-                "missing. Fill it in or remove the row."
+                f"Column {self.group!r}, data row {self.frame.index[codes.argmin()] + 1}: the "
+                "group is missing. Fill it in or remove the row."
             )
         return codes
 

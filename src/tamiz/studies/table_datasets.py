@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 
 from tamiz.errors import InputError
 from tamiz.evaluation.goal import Goal
@@ -17,8 +18,6 @@ from tamiz.tables.rows import Rows
 from tamiz.tables.schema import Schema, is_nominal, label_text
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from tamiz.studies.settings import Settings, SplitSettings
     from tamiz.studies.table import Table
 
@@ -67,18 +66,24 @@ def table_dataset(
     """A data set with its folds, and no cells yet."""
     table = table.known(target)
     y, classes = encode_target(table.frame[target], as_classes=as_classes)
-    splitting = split_table(table, y if classes else None, settings, cut)
-    train = next(fold.train for fold in splitting.folds if fold.part == "test")
-    notices = table.notices + splitting.notices
-    if classes:
-        y, classes = _positive_last(y, classes, train, positive)
     schema = Schema.of(table.frame[table.inputs])
     values = schema.encode(table.frame[table.inputs])
+    splitting = split_table(table, values, y if classes else None, settings, cut)
+    train = next(fold.train for fold in splitting.folds if fold.part == "test")
+    notices = table.notices + splitting.notices
+    if classes and positive is None and (table.given is not None or table.time):
+        _refuse_third_class(y, classes, train, target)
+    if classes:
+        y, classes = _positive_last(y, classes, train, positive)
     n_classes = len(classes or ())
     for j in giveaways(values[train], y[train], n_classes):
         notices.append(
             f"{schema.names[j]} alone gives {target} away almost perfectly. If it would not be "
             "known when predicting, leave it out with --ignore."
+        )
+    if dates := [c for c in table.inputs if pd.api.types.is_datetime64_any_dtype(table.frame[c])]:
+        notices.append(
+            f"Dates are used, and shown in trees, as days since 1970: {', '.join(dates)}."
         )
     repeated_files = table.given is not None and table.given.max() > 1
     return Dataset(
@@ -96,6 +101,16 @@ def table_dataset(
         goal=settings.goal(n_classes),
         notices=notices,
     )
+
+
+def _refuse_third_class(y: np.ndarray, classes: list[str], train: np.ndarray, target: str) -> None:
+    """One stray test label must not turn a two-class study into another kind."""
+    unseen = np.setdiff1d(y, y[train])
+    if len(unseen) and len(classes) - len(unseen) == 2:
+        raise InputError(
+            f"The training rows have two classes of {target!r}, but a test row has "
+            f"{classes[unseen[0]]!r}. Correct it, or name the class to detect with --positive."
+        )
 
 
 def _positive_last(

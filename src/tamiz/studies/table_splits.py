@@ -12,6 +12,7 @@ from tamiz.errors import InputError
 from tamiz.evaluation import splits
 from tamiz.evaluation.splits import Fold
 from tamiz.tables.dates import read_date
+from tamiz.tables.roles import copies
 from tamiz.tables.schema import label_text, to_days
 
 if TYPE_CHECKING:
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 SMALL_TABLE = 300
 SMALL_TABLE_SPLITS = 3
+_NOTABLE_OVERLAP = 0.05
 
 
 def time_cut(settings: Settings, times: np.ndarray, *, dates: bool = True) -> float:
@@ -29,6 +31,8 @@ def time_cut(settings: Settings, times: np.ndarray, *, dates: bool = True) -> fl
     if split is None or settings.training_share:
         return first + (settings.training_share or splits.TRAINING_SHARE) * (last - first)
     text = label_text(split)
+    if dates and isinstance(split, float) and split < 1000:
+        raise InputError(f"--split {text}: give a date, or a fraction between 0 and 1.")
     if dates:
         cut = to_days(pd.Series([read_date(text, "--split")]))[0]
     elif isinstance(split, float):
@@ -53,29 +57,42 @@ class Splitting:
 
 
 def split_table(
-    table: Table, classes: np.ndarray | None, settings: SplitSettings, cut: float | None
+    table: Table,
+    values: np.ndarray,
+    classes: np.ndarray | None,
+    settings: SplitSettings,
+    cut: float | None,
 ) -> Splitting:
     """`classes` are codes to keep in proportion; `cut` is the start of the test period."""
-    n_rows, groups = len(table.frame), table.groups()
-    times = None if table.time is None else table.times()
-    if times is not None and groups is not None:
-        # A group stays whole, so it is as late as its last row.
-        times = pd.Series(times).groupby(groups).transform("max").to_numpy()
-    pairs = _training_and_test(table, classes, groups, times, settings, cut)
-    result = Splitting([], np.arange(n_rows) if groups is None else groups, times)
-    if times is not None:
-        result.blocks = splits.time_blocks(times, np.isin(np.arange(n_rows), pairs[0][1]))
-    elif table.given is not None and len(pairs) > 1 and groups is None:
+    rows, groups = np.arange(len(values)), table.groups()
+    result = Splitting([], rows, None if table.time is None else table.times())
+    if table.given is not None:
+        parts = [rows[table.given == part] for part in range(table.given.max() // 2 * 2 + 2)]
+        pairs = list(zip(parts[::2], parts[1::2], strict=True))
+        result.notices += _overlaps(table, values, groups, *pairs[0])
+    elif result.times is not None:
+        pairs = [_by_time(table, result.times >= cut, groups, result.notices)]
+    else:
+        strata = classes if groups is None else None
+        if groups is None and (groups := copies(values)) is not None:
+            result.notices.append(
+                f"{len(rows) - groups.max() - 1:,} rows repeat another's inputs exactly. Each was "
+                "kept on the same side of every split as its twin."
+            )
+        pairs = [
+            (rows[~mask], rows[mask]) for mask in _random_tests(rows, strata, groups, settings)
+        ]
+    if result.times is not None:
+        result.blocks = splits.time_blocks(result.times, np.isin(rows, pairs[0][1]))
+    elif groups is not None:
+        result.blocks = groups
+    elif table.given is not None and len(pairs) > 1:
         result.blocks = _row_identities(table)
     for number, (train, test) in enumerate(pairs):
         if not len(test) or not len(train):
             raise InputError(
                 f"The split leaves no {'test' if len(train) else 'training'} rows. "
                 "Change --split, --group or --test."
-            )
-        if groups is not None and np.intersect1d(groups[train], groups[test]).size:
-            result.notices.append(
-                f"Some values of {table.group} are in training and test files alike."
             )
         rng = np.random.default_rng([settings.seed, number])
         result.folds += _validation(number, train, classes, groups, settings.folds, rng, result)
@@ -84,38 +101,51 @@ def split_table(
     return result
 
 
-def _training_and_test(
-    table: Table,
-    classes: np.ndarray | None,
-    groups: np.ndarray | None,
-    times: np.ndarray | None,
-    settings: SplitSettings,
-    cut: float | None,
-) -> list[tuple[np.ndarray, np.ndarray]]:
-    if table.given is not None:
-        parts = [
-            np.flatnonzero(table.given == part) for part in range(table.given.max() // 2 * 2 + 2)
-        ]
-        return list(zip(parts[::2], parts[1::2], strict=True))
-    if times is not None:
-        masks = [times >= cut]
-    else:
-        if settings.split is not None and not settings.training_share:
+def _overlaps(
+    table: Table, values: np.ndarray, groups: np.ndarray | None, train: np.ndarray, test: np.ndarray
+) -> list[str]:
+    """Notices of what the user's own training and test files have in common."""
+    if groups is not None and np.isin(groups[test], groups[train]).any():
+        return [f"Some values of {table.group} are in the training and test files alike."]
+    same = copies(values[np.r_[train, test]])
+    share = 0 if same is None else np.isin(same[len(train) :], same[: len(train)]).mean()
+    if share < _NOTABLE_OVERLAP:
+        return []
+    return [f"{share:.0%} of the test rows are also training rows, so the test scores flatter."]
+
+
+def _by_time(
+    table: Table, late: np.ndarray, groups: np.ndarray | None, notices: list[str]
+) -> tuple[np.ndarray, np.ndarray]:
+    """A group that reaches into the test period may not be trained on."""
+    early = ~late if groups is None else ~np.isin(groups, groups[late])
+    if left_out := np.count_nonzero(~early & ~late):
+        if early.sum() < left_out:
             raise InputError(
-                f"--split {settings.split}: give a fraction between 0 and 1, or add --time."
+                f"Most groups of {table.group} span the test cut in {table.time}, so they cannot "
+                "be kept on one side of it. Use either --time or --group."
             )
-        n_rows = len(table.frame)
-        masks = splits.random_tests(
-            n_rows,
-            settings.repeats or (SMALL_TABLE_SPLITS if n_rows < SMALL_TABLE else 1),
-            np.random.default_rng(settings.seed),
-            share=settings.training_share or splits.TRAINING_SHARE,
-            strata=classes,
-            groups=groups,
+        notices.append(f"{left_out:,} earlier rows of groups that are tested on were left out.")
+    return np.flatnonzero(early), np.flatnonzero(late)
+
+
+def _random_tests(
+    rows: np.ndarray, strata: np.ndarray | None, groups: np.ndarray | None, settings: SplitSettings
+) -> list[np.ndarray]:
+    if settings.split is not None and not settings.training_share:
+        raise InputError(
+            f"--split {settings.split}: give a fraction between 0 and 1, or add --time."
         )
-        # With very few groups, a turn can come up empty.
-        masks = [mask for mask in masks if mask.any()]
-    return [(np.flatnonzero(~mask), np.flatnonzero(mask)) for mask in masks]
+    masks = splits.random_tests(
+        len(rows),
+        settings.repeats or (SMALL_TABLE_SPLITS if len(rows) < SMALL_TABLE else 1),
+        np.random.default_rng(settings.seed),
+        share=settings.training_share or splits.TRAINING_SHARE,
+        strata=strata,
+        groups=groups,
+    )
+    # With very few groups, a turn can come up empty.
+    return [mask for mask in masks if mask.any()]
 
 
 def _validation(
@@ -130,6 +160,9 @@ def _validation(
     if classes is not None and len(np.unique(classes[train])) < 2:
         raise InputError("The training rows hold one class only. Change --split or add rows.")
     times = result.times
+    if times is not None and groups is not None:
+        # A group stays in one window, so it is as late as its last row.
+        times = pd.Series(times).groupby(groups).transform("max").to_numpy()
     if times is not None and np.ptp(times[train]) > 0:
         end = np.nextafter(times[train].max(), np.inf)
         windows = splits.time_folds(times[train], end, None if classes is None else classes[train])

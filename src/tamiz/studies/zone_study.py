@@ -39,6 +39,19 @@ def day_text(days: float) -> str:
     return f"{from_days(days):%Y-%m-%d}"
 
 
+def _hole(days: np.ndarray) -> str | None:
+    """A notice of the longest silence, if it dwarfs the hundred gaps on each side of it."""
+    gaps = np.diff(days)
+    longest = int(gaps.argmax())
+    around = np.r_[gaps[max(longest - 100, 0) : longest], gaps[longest + 1 : longest + 101]]
+    if gaps[longest] <= 5 * around.max():
+        return None
+    return (
+        f"There is no event from {day_text(days[longest])} to {day_text(days[longest + 1])}, which "
+        "was taken as real quiet. If that period is missing, add it or study one side of it."
+    )
+
+
 @dataclass(frozen=True)
 class Question:
     """Will there be an earthquake of this magnitude, in this zone, within the horizon?"""
@@ -124,6 +137,11 @@ class ZoneStudy:
     ) -> None:
         self.cut, self.end = cut, float(to_days(catalog["time"].tail(1))[0])
         self.events = catalog[zone.contains(catalog)]
+        if settings.horizon >= self.end - cut:
+            raise InputError(
+                f"The test period, from {day_text(cut)}, is no longer than the horizon. "
+                "Shorten --horizon or choose an earlier --split."
+            )
         self.question, notices = self._ask(catalog, zone, magnitude, mc, settings)
         self.history = self.question.history(catalog)
         times = event_times(self.history)
@@ -201,8 +219,9 @@ class ZoneStudy:
             settings.indicators == "all",
             settings.characteristic_band,
         )
-        notice = completeness_notice(days, magnitudes, mc)
-        return question, [notice] if notice else []
+        return question, list(
+            filter(None, [completeness_notice(days, magnitudes, mc), _hole(days)])
+        )
 
     def _require_events(self, count: int, which: str) -> None:
         if count < FIRST_ROW + _FEWEST_TRAINING_ROWS:
@@ -240,6 +259,8 @@ class ZoneStudy:
         starts = self.times[np.diff(y, prepend=0) == 1]
         if len(starts) < 3:
             largest = self.history.magnitudes.max()
-            return f"Lower --magnitude (the zone's largest is {largest:g}) or widen the zone."
+            return (
+                f"Lower --magnitude (the largest is {largest:g}), or widen the zone or --horizon."
+            )
         cut = starts[2 * len(starts) // 3] - 1
         return f"Try --split {day_text(cut)}, or lower --magnitude."

@@ -53,7 +53,9 @@ class RunFolder:
 
     @property
     def finished(self) -> bool:
-        return (self.path / "summary.json").is_file()
+        return all(
+            (self.path / name).is_file() for name in ("summary.json", "results.csv", "report.html")
+        )
 
     def check(self, record: dict[str, Any]) -> None:
         """Refuse a folder that holds anything but the study in `record`."""
@@ -80,14 +82,18 @@ class RunFolder:
     @contextmanager
     def claimed(self, record: dict[str, Any]) -> Iterator[None]:
         """Hold the folder for this study. The system frees it if the process dies."""
-        self.path.mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / _LOCK)
         try:
+            self.path.mkdir(parents=True, exist_ok=True)
             lock.acquire(blocking=False)
         except Timeout:
             raise InputError(
                 f"Another run is using {self.path}. Wait for it, or choose another --out."
             ) from None
+        except OSError as error:
+            raise InputError(
+                f"Cannot write to {self.path}: {error.strerror}. Choose another --out."
+            ) from error
         try:
             self.check(record)
             if not self._held_record():
@@ -131,5 +137,5 @@ class RunFolder:
     def _held_record(self) -> dict[str, Any]:
         try:
             return tomllib.loads((self.path / "study.toml").read_text(encoding="utf-8"))
-        except (FileNotFoundError, ValueError):
+        except (OSError, ValueError):
             return {}

@@ -112,7 +112,7 @@ def load(path: Path) -> Any:
                 if name.endswith(".npy")
             }
         if contents["format"] > FORMAT:
-            raise ValueError("a newer Tamiz wrote it")
+            raise ValueError("it needs a newer Tamiz")
         return _rebuild(contents["value"], arrays)
     except (
         zipfile.BadZipFile,
@@ -123,7 +123,7 @@ def load(path: Path) -> Any:
         ImportError,
     ) as e:
         raise InputError(
-            f"{path} cannot be read ({e}). Get a fresh copy, upgrade Tamiz or run the study again."
+            f"{path} cannot be read ({e}). Get a fresh copy, or run the study with a new --out."
         ) from e
 
 

@@ -65,6 +65,22 @@ def choose_inputs(
     return inputs, notices
 
 
+def copies(values: np.ndarray) -> np.ndarray | None:
+    """A number for each row, shared by rows with equal inputs; None if chance explains those.
+
+    Rows of a few coarse columns often coincide. Rows of precise measurements do not.
+    """
+    frame = pd.DataFrame(values)
+    same = pd.factorize(pd.util.hash_pandas_object(frame, index=False))[0]
+    sizes, n_rows = np.bincount(same), len(values)
+    if len(sizes) == n_rows:
+        return None
+    agree = [(frame[j].value_counts(normalize=True, dropna=False) ** 2).sum() for j in frame]
+    by_chance = np.prod(agree) * n_rows * (n_rows - 1) / 2
+    pairs = (sizes * (sizes - 1) / 2).sum()
+    return same if by_chance < min(pairs / 10, n_rows / 20) else None
+
+
 def giveaways(values: np.ndarray, y: np.ndarray, n_classes: int) -> list[int]:
     """Columns that alone predict the target almost perfectly.
 

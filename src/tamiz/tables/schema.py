@@ -105,7 +105,7 @@ def _numbers(column: pd.Series) -> np.ndarray:
     if unusable.any():
         row = int(unusable.argmax())
         raise InputError(
-            f"Column {column.name!r}, row {row + 1}: '{column.iloc[row]}' is not a finite number. "
-            "Correct the cell or leave it empty."
+            f"Column {column.name!r}, data row {row + 1}: '{column.iloc[row]}' is not a finite "
+            "number. Correct the cell or leave it empty."
         )
     return numbers

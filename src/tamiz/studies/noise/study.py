@@ -120,7 +120,7 @@ class _Plan:
                 self.datasets.append(dataset)
 
     def _dataset(self, name: str, table: Table, target: str) -> Dataset:
-        settings, classes = self.settings, holds_classes(table.frame[target])
+        settings, classes = self.settings, holds_classes(table.before_test(target))
         splitting = settings.for_splitting(classes=classes)
         dataset = table_dataset(name, table, target, splitting, as_classes=classes)
         if settings.metric == "within_tolerance":
