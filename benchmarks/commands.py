@@ -7,7 +7,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from sklearn.datasets import load_breast_cancer
+import pandas as pd
+from sklearn.datasets import make_classification
 
 
 def seconds(*arguments, **environment):
@@ -32,14 +33,15 @@ def measure(quick):
         )
         yield row("`quake example:japan`, two cores", seconds(*japan, scratch / "b", **cache))
         table = scratch / "table.csv"
-        load_breast_cancer(as_frame=True).frame.to_csv(table, index=False)
+        X, y = make_classification(4000, 16, n_informative=8, weights=[0.9], random_state=1)
+        pd.DataFrame(X).assign(y=y).to_csv(table, index=False)
         two = seconds("compare", table, "--jobs", 2, "--out", scratch / "c", **cache)
         one = (
             None
             if quick
             else seconds("compare", table, "--jobs", 1, "--out", scratch / "d", **cache)
         )
-        yield row("`compare`, whole grid, 569 × 30, two cores", two, "one core", one)
+        yield row("`compare`, whole grid, 4,000 × 16, two cores", two, "one core", one)
         for arguments in (
             ["--help"],
             ["forecast", scratch / "b", "example:japan"],

@@ -156,6 +156,16 @@ def test_new_rows_are_read_as_the_studys_were(tmp_path):
     assert run.predict(tmp_path / "new.csv")["prediction"][0] == pytest.approx(1250)
 
 
+def test_a_method_too_slow_for_the_table_is_skipped_in_plain_sight(make_table, capsys):
+    run = tamiz.compare(
+        make_table(60_000), folds=2, time_limit=1.5, **ONE | {"method": "logistic,svm"}
+    )
+    assert run.summary["cells"] == {"planned": 2, "done": 1, "failed": 0, "skipped": 1}
+    announced = capsys.readouterr().err
+    assert "too slow for 40,000 rows" in announced
+    assert "Estimated time" in announced
+
+
 def test_a_small_table_tests_every_row_once(make_table):
     tested = tamiz.compare(make_table(90), **ONE).predictions().query("part == 'test'")
     assert sorted(tested["row"]) == list(range(90))

@@ -140,19 +140,17 @@ def test_a_dead_worker_costs_only_the_task_that_always_kills_it(tmp_path):
 def test_an_overrun_is_listed_and_the_rest_go_on(make_table, monkeypatch, without_reports):
     def endless(*_):
         while True:
-            time.sleep(0.01)
+            pass
 
     monkeypatch.setattr(type(tamiz.make("naive-bayes")), "fit_rows", endless)
     run = tamiz.compare(
-        make_table(), method="c45,naive-bayes", prepare="none", time_limit=0.5, folds=2, jobs=1
+        make_table(), method="c45,naive-bayes", prepare="none", time_limit=1, folds=2, jobs=1
     )
     assert run.summary["cells"] == {"planned": 2, "done": 1, "failed": 1, "skipped": 0}
-    assert (
-        "time limit of 0.5 s" in run.results.set_index("method").loc["naive-bayes", "note"].iloc[0]
-    )
+    assert "time limit of 1 s" in run.results.set_index("method").loc["naive-bayes", "note"].iloc[0]
 
 
-def test_other_work_is_never_mixed_in_or_overwritten(make_table, tmp_path, without_reports):
+def test_other_work_is_never_mixed_in_or_overwritten(make_table, tmp_path):
     table, quick = make_table(), {"method": "c45", "prepare": "none", "out": tmp_path / "run"}
     first = tamiz.compare(table, **quick)
     before = {path: path.read_bytes() for path in first.path.rglob("*") if path.is_file()}

@@ -97,7 +97,7 @@ class ForecastTask:
 
     @property
     def seconds(self) -> float:
-        return 1 + len(self.history.days) / 2000
+        return 0.3 + len(self.history.days) / 20_000
 
     def run(self) -> Forecaster | str:
         windows = [fold.window for fold in self.folds[:-1] if fold.window]

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tamiz.methods.names import METHODS
-from tamiz.sweep.cost import cell_seconds
+from tamiz.sweep.cost import Shape
 
 if TYPE_CHECKING:
     import numpy as np
@@ -60,6 +61,10 @@ class Dataset:
     def n_splits(self) -> int:
         return self.folds[-1].split + 1
 
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.of(self.values, self.schema.n_levels, self.n_classes)
+
     def values_for(self, fold: int) -> np.ndarray:
         return self.values if self.fold_values is None else self.fold_values[fold]
 
@@ -77,6 +82,6 @@ class Dataset:
         if misfit := self.misfit(cell):
             return misfit
         n_rows = max(len(fold.train) for fold in self.folds)
-        if cell_seconds(cell, n_rows, self.schema.n_levels, self.n_classes) > time_limit:
+        if self.shape.seconds((*cell.steps, cell.method), n_rows) > time_limit:
             return f"too slow for {n_rows:,} rows; raise --time-limit to run it"
         return None

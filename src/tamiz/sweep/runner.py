@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _WORKER_DIED = "its worker process died, perhaps for lack of memory"
 _WORKER_START_SECONDS = 3.0
+_START_AND_END_SECONDS = 5.0
 
 
 class Task(Protocol):
@@ -73,7 +74,9 @@ class Runner:
             results = self._on_cluster(pending)
         else:
             cores = "1 core" if workers == 1 else f"{workers} cores"
-            self.progress.say(f"Estimated time on {cores}: about {duration(total / workers)}.")
+            self.progress.say(
+                f"Estimated time on {cores}: about {duration(total / workers + _START_AND_END_SECONDS)}."
+            )
             seen: set[Any] = set()
             for task in waiting:
                 task.warm_up(seen)

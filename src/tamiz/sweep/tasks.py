@@ -14,7 +14,6 @@ import numpy as np
 from tamiz.errors import InputError
 from tamiz.methods.names import METHODS
 from tamiz.sweep.cells import Cell, Spec, derive_seed
-from tamiz.sweep.cost import spec_seconds
 from tamiz.sweep.deadline import Overrun, deadline
 from tamiz.sweep.fitting import FittedCell, Preparation, notes_of, stand_in
 from tamiz.tables.rows import Rows
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from collections.abc import Callable
 
     from tamiz.evaluation.splits import Fold
+    from tamiz.sweep.cost import Shape
     from tamiz.sweep.dataset import Dataset
     from tamiz.tables.schema import Schema
 
@@ -54,6 +54,7 @@ class FitTask:
     y: np.ndarray
     n_classes: int
     schema: Schema
+    shape: Shape
     fold: Fold
     cells: list[Cell]
     unprepared: frozenset[str]
@@ -63,8 +64,7 @@ class FitTask:
     @cached_property
     def seconds(self) -> float:
         specs = [*self.cells[0].steps, *(cell.method for cell in self.cells)]
-        shape = len(self.fold.train), self.schema.n_levels, self.n_classes
-        return sum(spec_seconds(spec, *shape) for spec in specs)
+        return self.shape.seconds(specs, len(self.fold.train))
 
     def run(self) -> dict[str, Outcome]:
         train = self.fold.train
@@ -167,6 +167,7 @@ def plan_tasks(dataset: Dataset, key: str, seed: int, time_limit: float) -> list
                 y=dataset.y,
                 n_classes=dataset.n_classes,
                 schema=dataset.schema,
+                shape=dataset.shape,
                 fold=fold,
                 cells=cells,
                 unprepared=unprepared,

@@ -182,6 +182,7 @@ def noise_tasks(
             y=dataset.y,
             n_classes=dataset.n_classes,
             schema=dataset.schema,
+            shape=dataset.shape,
             fold=fold,
             cells=[cell for cell in dataset.cells if not dataset.reason_to_skip(cell, limit)],
             unprepared=frozenset(),
