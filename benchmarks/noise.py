@@ -1,13 +1,10 @@
 """Time `tamiz.noise` against a plain scikit-learn loop, at equal repeats on one core.
 
-    python benchmarks/noise.py [--quick]
-
 Both sides score the same kinds of model on as many splits, layouts, levels and noisy copies. Only
 Tamiz also validates, ranks the columns and writes a report. The score is the mean error over all
 models, layouts and levels, which should agree. M5 is left out, since scikit-learn lacks it.
 """
 
-import sys
 import time
 from collections.abc import Iterator
 
@@ -126,10 +123,3 @@ def measure(quick: bool) -> Iterator[dict]:
             "tamiz_score": our_score,
             "peer_score": their_score,
         }
-
-
-if __name__ == "__main__":
-    for line in measure("--quick" in sys.argv):
-        ours, theirs = line["tamiz_seconds"], line["peer_seconds"]
-        errors = f"error {line['tamiz_score']:.1f} against {line['peer_score']:.1f}"
-        print(f"{line['work']:60}{ours:7.1f} s{theirs / ours:6.1f} x  {errors}", flush=True)

@@ -8,7 +8,6 @@ error as a share of the median's, averaged over the columns that have a planted 
 
 from __future__ import annotations
 
-import sys
 import time
 import warnings
 from collections.abc import Iterator
@@ -149,8 +148,3 @@ def measure(quick: bool) -> Iterator[dict]:
         "tamiz_score": float(np.mean([shares[name] for name in targets or PLANTED])),
         "peer_score": float(np.mean([peer[name] for name in targets or PLANTED])),
     }
-
-
-if __name__ == "__main__":
-    for line in measure("--quick" in sys.argv):
-        print(line)

@@ -1,12 +1,9 @@
 """Time each resampler against imbalanced-learn's, through `fit_resample` on one core.
 
-    python benchmarks/resamplers.py [--quick]
-
 The peers get the same numbers of neighbours. A method that imbalanced-learn lacks is timed
 against its nearest relative there, and the line says so.
 """
 
-import sys
 import time
 from collections.abc import Iterator
 
@@ -80,9 +77,3 @@ def measure(quick: bool) -> Iterator[dict]:
                 "tamiz_score": None,
                 "peer_score": None,
             }
-
-
-if __name__ == "__main__":
-    for line in measure("--quick" in sys.argv):
-        ours, theirs = line["tamiz_seconds"], line["peer_seconds"]
-        print(f"{line['work']:32}{ours:9.4f} s{theirs / ours:8.1f} x  {line['peer']}", flush=True)

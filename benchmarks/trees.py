@@ -1,7 +1,5 @@
 """Time one `fit` of each tree, sorting included, against scikit-learn's tree and warm Weka.
 
-    python benchmarks/trees.py [--quick]
-
 Scores are on as many fresh rows: accuracy for classes, R² for numbers. Weka needs a JDK and its
 jars, which `pip install --no-deps python-weka-wrapper3==0.3.3` provides; else it is skipped.
 """
@@ -103,8 +101,3 @@ def measure(quick: bool) -> Iterator[dict]:
                     "tamiz_score": float(score(y[n_rows:], predictions)),
                     "peer_score": float(score(y[n_rows:], peer_predictions)),
                 }
-
-
-if __name__ == "__main__":
-    for result in measure(quick="--quick" in sys.argv):
-        print(result, flush=True)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import io
 import re
-import textwrap
 import warnings
 from dataclasses import dataclass
 from importlib import import_module
@@ -105,10 +104,6 @@ def numbers(values: Any) -> np.ndarray:
 
 def short(text: str, width: int = 34) -> str:
     return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def wrapped(text: str, width: int = 40) -> str:
-    return textwrap.fill(short(text, 3 * width), width)
 
 
 def plain_ticks(axis: Axis) -> None:

@@ -16,11 +16,10 @@ from tamiz.studies.details import choose_readable_tree, regression_details, tree
 from tamiz.studies.engine import Unusable, analyse, conclude, require_cells
 from tamiz.studies.outputs import saved_models
 from tamiz.studies.settings import CompareSettings, Framing
-from tamiz.studies.table import Table, read_source
+from tamiz.studies.table import Table, description, read_source
 from tamiz.studies.table_datasets import framed, holds_classes, is_skewed, table_dataset
 from tamiz.studies.table_splits import SMALL_TABLE_SPLITS, time_cut
 from tamiz.tables.folds import fold_pairs
-from tamiz.tables.profile import profile
 
 if TYPE_CHECKING:
     from tamiz.studies.run import Run
@@ -117,15 +116,7 @@ class _Plan:
         elif table.time:
             dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
             cut = time_cut(settings, table.times(), dates=dates)
-        repairs = frames[0].attrs.get("repairs", {})
-        self.tables.append(
-            {
-                "name": name,
-                "rows": len(frames[0]),
-                "repairs": repairs,
-                "profile": profile(frames[0]),
-            }
-        )
+        self.tables.append(description(name, *frames))
         for target in table.targets:
             title = table.title(target, among_others=several)
             as_classes = settings.positive is not None or holds_classes(

@@ -207,6 +207,9 @@ def _write(study: str, record: dict[str, Any], findings: Findings, runner: Runne
     if "conclusions" not in summary:
         summary["conclusions"] = summary_lines(summary)
     details = plain(findings.details)
+    for table in details.get("tables", ()):
+        for repair, count in table["repairs"].items():
+            runner.progress.say(f"{table['name']}: {repair} ({count:,}).")
     folder.write("results.csv", to_csv(findings.results))
     folder.write_json("details.json", details)
     write_report(record, summary, details, runner)

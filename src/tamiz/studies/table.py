@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,7 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.tables.cells import fold
 from tamiz.tables.files import naming
+from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, find_column, read_table
 from tamiz.tables.roles import choose_inputs
 from tamiz.tables.schema import Schema, is_nominal, label_text
@@ -36,6 +38,12 @@ def read_source(source: Source, settings: TableSettings) -> pd.DataFrame:
         needed=needed,
         **settings.reading,
     )
+
+
+def description(name: str, frame: pd.DataFrame, *others: pd.DataFrame) -> dict[str, Any]:
+    """For the report: a table's profile, and the repairs to it and to its test files."""
+    repairs = sum((Counter(read.attrs.get("repairs", {})) for read in (frame, *others)), Counter())
+    return {"name": name, "rows": len(frame), "repairs": dict(repairs), "profile": profile(frame)}
 
 
 def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.DataFrame:

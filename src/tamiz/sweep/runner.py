@@ -74,9 +74,8 @@ class Runner:
             results = self._on_cluster(pending)
         else:
             cores = "1 core" if workers == 1 else f"{workers} cores"
-            self.progress.say(
-                f"Estimated time on {cores}: about {duration(total / workers + _START_AND_END_SECONDS)}."
-            )
+            estimate = duration(total / workers + _START_AND_END_SECONDS)
+            self.progress.say(f"Estimated time on {cores}: about {estimate}.")
             seen: set[Any] = set()
             for task in waiting:
                 task.warm_up(seen)

@@ -21,7 +21,7 @@ from tamiz.studies.noise.settings import NoiseSettings
 from tamiz.studies.noise.shapes import Shape, gallery_row, with_shapes
 from tamiz.studies.noise.tasks import noise_tasks
 from tamiz.studies.outputs import saved_models
-from tamiz.studies.table import Table, read_source
+from tamiz.studies.table import Table, description, read_source
 from tamiz.studies.table_datasets import holds_classes, table_dataset
 from tamiz.sweep.folder import plain
 from tamiz.sweep.predictions import Predictions
@@ -103,13 +103,16 @@ class _Plan:
     estimators: dict[str, Any]
     datasets: list[Dataset] = field(default_factory=list)
     guests: dict[str, list[Guest]] = field(default_factory=dict)
+    tables: list[dict[str, Any]] = field(default_factory=list)
     unusable: Unusable = field(default_factory=Unusable)
 
     def add(self, source: Source, tests: list[Source], *, several: bool) -> None:
         frame = read_source(source, self.settings)
         table = Table.of(source.name, frame, self.settings)
-        if tests:
-            table = table.with_splits([(frame, read_source(tests[0], self.settings))])
+        held_out = [read_source(test, self.settings) for test in tests]
+        if held_out:
+            table = table.with_splits([(frame, held_out[0])])
+        self.tables.append(description(source.name, frame, *held_out))
         for target in table.targets:
             name = table.title(target, among_others=several)
             with self.unusable.catching(name):
@@ -162,6 +165,7 @@ class _Plan:
         independent = len(self.settings.target) <= 1
         summary["rankings"] = findings.rankings(summary["datasets"], independent=independent)
         drawable = (gallery_row(found.dataset, self.settings) for found in studied)
+        details["tables"] = self.tables
         details["gallery"] = [row for row in drawable if row]
         results = pd.DataFrame(rows).astype(clean.results.dtypes.to_dict() | {"repeats": "Int64"})
         return Findings(worded(plain(summary)), details, results)

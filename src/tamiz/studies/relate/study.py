@@ -18,12 +18,11 @@ from tamiz.studies.relate.choosing import GuardedAnalysis
 from tamiz.studies.relate.links import Links, independent_rows
 from tamiz.studies.relate.sheet import lay_out
 from tamiz.studies.relate.trials import Background
-from tamiz.studies.table import FEWEST_ROWS, read_source
+from tamiz.studies.table import FEWEST_ROWS, description, read_source
 from tamiz.studies.table_datasets import table_dataset
 from tamiz.sweep.predictions import Predictions
 from tamiz.sweep.tasks import plan_tasks
 from tamiz.tables.files import naming
-from tamiz.tables.profile import profile
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
@@ -202,7 +201,6 @@ class RelatePlan:
         steps = {step.name for d in self.kind_of for cell in d.cells for step in cell.steps}
         pooled = [a for a in analyses if self.kind_of[a.dataset] is None]
         effects = cleaning.choice_effects([a for a in pooled if a.recommended != a.baseline])
-        table = {"name": sheet.table.name, "rows": len(self.frame), "profile": profile(self.frame)}
         return {
             "headline": relate_sentences.opening(findings.summary),
             "sums": [relate_sentences.total_sentence(t) for t in findings.summary["totals"]],
@@ -218,7 +216,7 @@ class RelatePlan:
             "choices": relate_sentences.worded(effects),
             "splits": {"repeats": self.settings.repeats, "folds": self.settings.folds},
             "notes": _merged_notes(findings),
-            "tables": [table | {"repairs": self.frame.attrs.get("repairs", {})}],
+            "tables": [description(sheet.table.name, self.frame)],
         }
 
 
