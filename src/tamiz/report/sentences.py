@@ -109,10 +109,18 @@ def recommendation(entry: dict[str, Any]) -> str:
     return text + hope * (entry["verdict"] == "beats_baseline")
 
 
+def _weak_classes(entry: dict[str, Any]) -> bool:
+    return entry.get("variance_explained", 1) < _WEAK_CLASSES
+
+
 def caveats(entry: dict[str, Any]) -> list[str]:
     explained = entry.get("variance_explained")
-    if explained is None or explained >= _WEAK_CLASSES:
+    if explained is None:
         return []
+    if not _weak_classes(entry):
+        ours, constant = (entry[role]["test"]["accuracy"] for role in ("searched", "baseline"))
+        text = f"By plain accuracy a constant does as well: {constant:.0%} against {ours:.0%}."
+        return [text] if constant >= ours else []
     return [
         f"These classes explain only {explained:.1%} of the variance of {entry['target']} "
         f"({entry['variance_scale']} scale), so predicting them well says almost nothing "
@@ -151,7 +159,7 @@ def summary_lines(summary: dict[str, Any]) -> list[str]:
 def overall(entries: list[dict[str, Any]]) -> str:
     """One sentence for several data sets. Classes that say little of their target do not count."""
     primary = [entry for entry in entries if entry.get("primary", True)]
-    weak = sum(bool(caveats(entry)) for entry in entries)
+    weak = sum(map(_weak_classes, entries))
     if len(primary) == 1:
         text = headline(primary[0])
         if weak:
@@ -159,7 +167,7 @@ def overall(entries: list[dict[str, Any]]) -> str:
                 " Clusters may be easy to predict, but they say almost nothing about the target."
             )
         return text
-    verdicts = [entry["verdict"] for entry in entries if not caveats(entry)]
+    verdicts = [entry["verdict"] for entry in entries if not _weak_classes(entry)]
     beaten, unclear = verdicts.count("beats_baseline"), verdicts.count("too_few")
     count = f"{beaten or 'none'} of {len(verdicts)} data set{'s' * (len(verdicts) != 1)}"
     text = f"The best model found beats the baseline in {count}."
