@@ -39,9 +39,8 @@ def test_it_estimates():
 
 def test_it_forecasts():
     (forecast,) = tamiz.Run(FOLDER / "quake").forecast("example:chile", at="2015-09-17")
-    assert {key: forecast[key] for key in EXPECTED["forecast"]} == pytest.approx(
-        EXPECTED["forecast"]
-    )
+    for key in ("start", "end", "probability", "ratio", "alarm"):
+        assert forecast[key] == pytest.approx(EXPECTED["forecast"][key])
 
 
 def test_every_stored_model_predicts_as_it_did():
