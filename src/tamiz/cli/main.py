@@ -1,5 +1,6 @@
 """The entry point: the list of commands, and errors as short messages."""
 
+import io
 import sys
 from typing import Annotated
 
@@ -41,6 +42,9 @@ def _about(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not fail a finished study.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="tamiz")
     except InputError as error:

@@ -54,9 +54,7 @@ def number(value: float | None) -> str:
 
 
 def signed(value: float | None) -> str:
-    if not value:
-        return number(value)
-    return ("+" if value > 0 else "−") + number(abs(value))
+    return "+" * bool(value and value > 0) + number(value)
 
 
 def span(interval: list[float] | None) -> str:
