@@ -116,7 +116,7 @@ def test_ppv_on_a_handful_of_alarms_is_too_few(make_table):
 
 
 def test_copies_of_a_row_cannot_vouch_for_each_other(make_table):
-    table = make_table(300).assign(y=lambda t: np.random.default_rng(0).permutation(t["y"]))
+    table = make_table(300).assign(y=lambda t: np.random.default_rng(0).permutation(list(t["y"])))
     entry = tamiz.compare(pd.concat([table] * 4), **ONE | {"method": "knn"}).entry()
     assert (entry["verdict"], entry["recommended"]["name"]) == ("no_better", "constant")
     assert "also training rows" in tamiz.compare(table, test=table, **ONE).entry()["notices"][0]

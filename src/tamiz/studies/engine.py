@@ -72,7 +72,7 @@ def announce(datasets: Sequence[Dataset], time_limit: float, progress: Progress)
         progress.say(
             f"{dataset.name}: predicting {dataset.target} from "
             f"{n_rows:,} rows and {dataset.values.shape[1]} inputs; "
-            f"{to_run} cells on {len(dataset.folds)} folds."
+            f"{to_run} cell{'s' * (to_run != 1)} on {len(dataset.folds)} folds."
         )
         if skipped:
             reasons = "; ".join(str(reason) for reason, _ in skipped.most_common(3))
