@@ -28,6 +28,11 @@ class Fold:
     window: tuple[float, float] | None = None
 
 
+def first_test(folds: list[Fold]) -> Fold:
+    """The first split's test fold. What is settled once per data set uses its training rows."""
+    return next(fold for fold in folds if fold.part == "test")
+
+
 def shuffled_order(
     rows: np.ndarray, strata: np.ndarray | None, groups: np.ndarray | None, rng: np.random.Generator
 ) -> np.ndarray:

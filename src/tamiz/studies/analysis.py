@@ -34,6 +34,7 @@ class Analysis:
     roles : those three and any other notable model, such as "best_ppv", by role.
     votes : the votes that were formed, by name.
     others : every model that is not a cell (votes, baselines), by name.
+    tested : the searched model or, over repeated splits, each split's own winner.
     gain : the searched model's validation gain over the baseline, corrected for luck.
     difference : its gain on the test rows.
     """
@@ -103,8 +104,7 @@ class Analysis:
     def entry(self, verdict: str, interval: list[float] | None) -> dict[str, Any]:
         """This data set's entry in summary.json."""
         test = self.scores["test"]
-        tested = PROCEDURE if PROCEDURE in self.others else self.searched
-        searched = {"name": self.searched, "test": test[tested]}
+        searched = {"name": self.searched, "test": test[self.tested.name]}
         baseline = {"name": self.baseline, "test": test[self.baseline]}
         hindsight = self.ranked("test", self.names)[0]
         return {
@@ -187,12 +187,12 @@ class Analysis:
 
     def _compare(self, seed: int) -> None:
         stored, dataset = self.predictions, self.dataset
-        tested = self.contender(self.searched)
+        self.tested = self.contender(self.searched)
         if dataset.n_splits > 1:
-            tested = self.others[PROCEDURE] = self._chosen_afresh()
+            self.tested = self.others[PROCEDURE] = self._chosen_afresh()
         columns = stored.columns("test")
         truth, blocks = stored.truth.at(columns), dataset.blocks[stored.row[columns]]
-        prediction, confidence = _stacked([tested, self.others[self.baseline]])
+        prediction, confidence = _stacked([self.tested, self.others[self.baseline]])
         evidence = Evidence.of(truth.y, truth.n_classes, blocks, in_time=dataset.times is not None)
         if dataset.goal.metric in ("ppv", "npv"):
             ours, theirs = prediction[:, columns] == (dataset.goal.metric == "ppv")
@@ -221,6 +221,5 @@ class Analysis:
 
 
 def _stacked(contenders: Sequence[Contender]) -> tuple[np.ndarray, np.ndarray]:
-    return np.stack([c.prediction for c in contenders]), np.stack(
-        [c.confidence for c in contenders]
-    )
+    prediction = np.stack([contender.prediction for contender in contenders])
+    return prediction, np.stack([contender.confidence for contender in contenders])

@@ -65,10 +65,9 @@ def compare(*tables: Any, **options: Any) -> Run:
 
     def plan(_: object) -> _Plan:
         planned = _Plan(settings)
-        for source in plain:
-            planned.add(source.name, [source, *tests], several=len(plain) + len(folded) > 1)
-        for name, files in folded.items():
-            planned.add(name, files, several=len(plain) + len(folded) > 1)
+        to_add = [*((source.name, [source, *tests]) for source in plain), *folded.items()]
+        for name, files in to_add:
+            planned.add(name, files, several=len(to_add) > 1)
         planned.unusable.require(planned.datasets)
         return planned
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS
 from tamiz.studies.analysis import PROCEDURE
 from tamiz.studies.baselines import best_within
@@ -36,7 +37,7 @@ def thinned(n_points: int, most: int = _MOST_POINTS) -> np.ndarray:
 
 def common_details(analysis: Analysis) -> dict[str, Any]:
     dataset, stored = analysis.dataset, analysis.predictions
-    test = next(fold for fold in dataset.folds if fold.part == "test")
+    test = first_test(dataset.folds)
     leaders = analysis.ranked("validation", [n for n in analysis.names if n != PROCEDURE])
     notable = {*leaders[:_LEADERS], *analysis.roles.values(), *analysis.others}
     details = {
@@ -174,8 +175,7 @@ def regression_details(analysis: Analysis) -> dict[str, Any]:
     """Predicted against observed and the tolerance curve, on the test rows."""
     stored, dataset = analysis.predictions, analysis.dataset
     columns = stored.columns("test")
-    tested = analysis.others.get(PROCEDURE) or analysis.contender(analysis.searched)
-    observed, predicted = stored.truth.y[columns], tested.prediction[columns]
+    observed, predicted = stored.truth.y[columns], analysis.tested.prediction[columns]
     baseline = analysis.contender(analysis.baseline).prediction[columns]
     widest = max(np.quantile(np.abs(observed - baseline), 0.9), 2 * (dataset.tolerance or 0))
     tolerances = np.linspace(0, widest or 1, 41)

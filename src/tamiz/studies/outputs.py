@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from tamiz.evaluation.splits import first_test
 from tamiz.studies.baselines import best_constant
 from tamiz.sweep.models import SavedModels
 from tamiz.sweep.predictions import PARTS
@@ -90,7 +91,8 @@ def write_predictions(analysis: Analysis, folder: RunFolder, file: str) -> None:
 def saved_models(analysis: Analysis, seed: int, study: Any = None) -> SavedModels:
     """The models as they were tested or, after repeated splits, for fitting on all rows."""
     dataset, stored = analysis.dataset, analysis.predictions
-    number, fold = next((i, f) for i, f in enumerate(dataset.folds) if f.part == "test")
+    fold = first_test(dataset.folds)
+    number = dataset.folds.index(fold)
     rows = fold.train if dataset.n_splits == 1 else np.union1d(fold.train, fold.held)
     errors = {}
     if not dataset.classes:

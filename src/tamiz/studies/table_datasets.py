@@ -11,6 +11,7 @@ import pandas as pd
 from tamiz.errors import InputError
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
+from tamiz.evaluation.splits import first_test
 from tamiz.studies.table_splits import split_table
 from tamiz.sweep.dataset import Dataset
 from tamiz.tables.roles import giveaways
@@ -69,7 +70,7 @@ def table_dataset(
     schema = Schema.of(table.frame[table.inputs])
     values = schema.encode(table.frame[table.inputs])
     splitting = split_table(table, values, y if classes else None, settings, cut)
-    train = next(fold.train for fold in splitting.folds if fold.part == "test")
+    train = first_test(splitting.folds).train
     notices = table.notices + splitting.notices
     if classes and positive is None and (table.given is not None or table.time):
         _refuse_third_class(y, classes, train, target)
@@ -135,7 +136,7 @@ def is_skewed(dataset: Dataset) -> bool:
     """Whether a target looks like the size of rare large events: often zero, with a long tail."""
     if dataset.classes:
         return False
-    y = dataset.y[next(fold.train for fold in dataset.folds if fold.part == "test")]
+    y = dataset.y[first_test(dataset.folds).train]
     if y.min() < 0 or np.mean(y == 0) < 0.2 or len(np.unique(y)) < _FEWEST_VALUES_TO_FRAME:
         return False
     return bool(np.mean((y - y.mean()) ** 3) > 2 * y.std() ** 3)
@@ -149,7 +150,7 @@ def framed(dataset: Dataset, framing: str, settings: Settings) -> tuple[Dataset,
     from tamiz.methods.framings import make_classes
 
     folds = [fold for fold in dataset.folds if fold.split == 0]
-    train = folds[-1].train
+    train = first_test(folds).train
     rows = Rows(dataset.values[train], dataset.schema.n_levels, dataset.y[train], 0)
     made = make_classes(rows, framing, settings.seed)
     n_classes = len(made.labels)

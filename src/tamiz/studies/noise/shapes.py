@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tamiz.errors import InputError
+from tamiz.evaluation.splits import first_test
 from tamiz.studies.conduct import Source
 from tamiz.studies.details import thinned
 from tamiz.studies.noise.cells import CellNoise, onsets
@@ -70,7 +71,7 @@ def gallery_row(dataset: Dataset, settings: NoiseSettings) -> dict[str, Any] | N
     schema, n_axes = dataset.schema, 2 if dataset.classes else 1
     if len(schema.names) != n_axes or schema.n_levels.any() or settings.kind == "missing":
         return None
-    fold = next(fold for fold in dataset.folds if fold.part == "test")
+    fold = first_test(dataset.folds)
     train, test = (rows[thinned(len(rows), _MOST_POINTS)] for rows in (fold.train, fold.held))
     noise = CellNoise.learn(
         dataset.values[fold.train], schema.n_levels, settings.kind, settings.alpha
