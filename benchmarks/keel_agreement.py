@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 import tamiz
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
 from tamiz.methods.names import names_of
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 # KEEL's menu entry for AdaBoostM2 runs M1, so the reference lists its M2 code apart.
 KEEL_NAMES = {"svm-cs": "C-SVM-CS", "adaboost-m2": "AdaBoostM2-real", "none": "C45"}

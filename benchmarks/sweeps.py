@@ -22,14 +22,14 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 
 import tamiz
+from tamiz.core.schema import Schema
+from tamiz.engine.dataset import Dataset
+from tamiz.engine.predictions import Predictions
+from tamiz.engine.tasks import plan_tasks
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.splits import Fold
 from tamiz.methods.names import names_of
 from tamiz.studies.plans import cross
-from tamiz.sweep.dataset import Dataset
-from tamiz.sweep.predictions import Predictions
-from tamiz.sweep.tasks import plan_tasks
-from tamiz.tables.schema import Schema
 
 TIMING_TABLE = Path(__file__).resolve().parents[2] / "shared/reference/keel"
 TREE = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)

@@ -11,7 +11,7 @@ from contextlib import closing
 
 import pandas as pd
 
-from tamiz.seismic.examples import EXAMPLES
+from tamiz.seismic.catalogs.examples import EXAMPLES
 
 DATABASE = "strec/data/moment_tensors.db"
 # DISTINCT, because the database holds 2010 twice.

@@ -13,16 +13,16 @@ from pathlib import Path
 
 import numpy as np
 
-from tamiz.seismic.catalog import read_catalog
+from tamiz.core.schema import to_days
+from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.correction import Examples
 from tamiz.seismic.etas import fit_etas
+from tamiz.seismic.features.indicators import CHARACTERISTIC_BAND
 from tamiz.seismic.history import History
-from tamiz.seismic.indicators import CHARACTERISTIC_BAND
 from tamiz.seismic.probability import WITH_SIGNALS, Problem
 from tamiz.seismic.signals import RATE_SIGNALS, SIZE_SIGNALS
 from tamiz.seismic.usual_effects import EFFECTS_FILE, REGIONS
 from tamiz.seismic.zones import Zone
-from tamiz.tables.schema import to_days
 
 FILES = {"california": "california*", "chile": "chile_central*", "japan": "japan*"}
 # Latitude, longitude, radius in km, Mc and target magnitude.

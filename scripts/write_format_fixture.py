@@ -10,13 +10,13 @@ import numpy as np
 import pandas as pd
 
 import tamiz
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
+from tamiz.engine.cells import Cell, Spec
+from tamiz.engine.fitting import FittedCell
 from tamiz.methods.names import METHODS
+from tamiz.runs import storage
 from tamiz.studies.run import FORMAT
-from tamiz.sweep import storage
-from tamiz.sweep.cells import Cell, Spec
-from tamiz.sweep.fitting import FittedCell
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 FOLDER = Path(__file__).parents[1] / f"tests/fixtures/format-{FORMAT}"
 INPUTS = ["area", "floors", "site"]

@@ -3,7 +3,8 @@ from pathlib import Path
 
 import tamiz
 
-LAYERS = "cli studies report sweep seismic evaluation methods ensembles resampling trees tables"
+LAYERS = "cli studies report runs engine seismic evaluation methods ensembles resampling trees"
+LAYERS += " tables core"
 
 
 def test_imports_point_down():

@@ -7,9 +7,9 @@ __version__ = "0.1.0"
 
 # Loaded on first use, so that `tamiz --help` does not wait for NumPy.
 _HOMES = {
-    "InputError": "tamiz.errors",
+    "InputError": "tamiz.core.errors",
     "read_table": "tamiz.tables.reading",
-    "read_catalog": "tamiz.seismic.catalog",
+    "read_catalog": "tamiz.seismic.catalogs.reading",
     "make": "tamiz.methods.names",
     "compare": "tamiz.studies.compare",
     "quake": "tamiz.studies.quake",

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tamiz.errors import InputError
-from tamiz.seismic.catalog import read_catalog
-from tamiz.seismic.catalog_times import NO_TIME_OF_DAY
-from tamiz.seismic.examples import EXAMPLES
+from tamiz.core.errors import InputError
+from tamiz.seismic.catalogs.examples import EXAMPLES
+from tamiz.seismic.catalogs.reading import read_catalog
+from tamiz.seismic.catalogs.times import NO_TIME_OF_DAY
 from tamiz.seismic.zones import Zone, parse_zone
 
 EVENT = [pd.Timestamp("2010-02-27 06:34:00", tz="UTC"), -36.1, -72.9, 22.9, 8.8]

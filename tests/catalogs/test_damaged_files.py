@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tamiz.errors import InputError
-from tamiz.seismic.catalog import read_catalog
+from tamiz.core.errors import InputError
+from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.tables.profile import profile
 from tamiz.tables.reading import read_table
 

@@ -7,9 +7,9 @@ import typer
 from typer.testing import CliRunner
 
 from tamiz.cli.fetch import fetch
-from tamiz.errors import InputError
-from tamiz.seismic import fdsn
-from tamiz.seismic.catalog import read_catalog
+from tamiz.core.errors import InputError
+from tamiz.seismic.catalogs import fdsn
+from tamiz.seismic.catalogs.reading import read_catalog
 
 
 def event(number, month=1, magnitude=4.0, kind="earthquake"):

@@ -5,10 +5,10 @@ import pandas as pd
 import pytest
 
 import tamiz
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
 from tamiz.methods.names import METHODS, names_of
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 SAMPLERS = [name for name in names_of("resampler") if name != "none"]
 CLASSIFIERS = names_of("imbalance-aware")

@@ -14,11 +14,11 @@ from sklearn.tree import DecisionTreeClassifier
 from sklearn.utils.estimator_checks import check_estimator
 
 import tamiz
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source
-from tamiz.errors import InputError
 from tamiz.methods.names import names_of
-from tamiz.tables.rows import Rows
 from tamiz.trees import C45Classifier
 
 CLASSIFIERS = names_of("imbalance-aware")

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tamiz.tables.rows import Rows
+from tamiz.core.rows import Rows
 
 
 def _rows(values, y, n_levels=None, n_classes=0):

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import tamiz
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema
 from tamiz.methods.clusters import CLUSTERINGS
 from tamiz.methods.framings import FRAMINGS, make_classes
-from tamiz.tables.schema import Schema
 
 pytestmark = pytest.mark.filterwarnings("error")
 

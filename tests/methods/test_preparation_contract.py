@@ -7,9 +7,9 @@ import pandas as pd
 import pytest
 from sklearn.pipeline import make_pipeline
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema
 from tamiz.methods.names import METHODS, make, names_of
-from tamiz.tables.schema import Schema
 
 pytestmark = pytest.mark.filterwarnings("error")
 every_step = pytest.mark.parametrize("name", names_of("preparation"))

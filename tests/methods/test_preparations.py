@@ -5,7 +5,7 @@ import pytest
 from scipy import stats
 from sklearn.feature_selection import f_classif, f_regression
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.methods.names import make
 from tamiz.methods.preparations import principal_weights
 from tamiz.methods.preparations.outliers import dixon_critical_value

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tamiz.tables.rows import Rows
+from tamiz.core.rows import Rows
 
 
 @pytest.fixture(params=range(3))

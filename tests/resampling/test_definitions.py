@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tamiz
-from tamiz.tables.rows import Rows
+from tamiz.core.rows import Rows
 
 
 def resample(name, rows, **parameters):

@@ -3,6 +3,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from tamiz.core.rows import Rows
 from tamiz.resampling.neighbours import (
     as_points,
     nearest,
@@ -11,7 +12,6 @@ from tamiz.resampling.neighbours import (
     squared_distance,
 )
 from tamiz.resampling.search import build_tree, condense, search
-from tamiz.tables.rows import Rows
 
 
 def lattice(n_rows, n_columns, missing, seed=0):

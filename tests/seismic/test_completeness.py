@@ -1,8 +1,13 @@
 import numpy as np
 import pytest
 
-from tamiz.errors import InputError
-from tamiz.seismic.completeness import b_value, completeness_notice, estimate_mc, magnitude_step
+from tamiz.core.errors import InputError
+from tamiz.seismic.features.completeness import (
+    b_value,
+    completeness_notice,
+    estimate_mc,
+    magnitude_step,
+)
 
 
 def draw(n, floor, b=1.0, seed=0):

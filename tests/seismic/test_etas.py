@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 from scipy.optimize import approx_fprime
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.seismic.etas import fit_etas
-from tamiz.seismic.labels import event_times, labels
+from tamiz.seismic.features.labels import event_times, labels
 from tamiz.seismic.likelihood import Likelihood, Point
 from tamiz.seismic.omori import omori
 from tamiz.seismic.simulation import simulate_catalog

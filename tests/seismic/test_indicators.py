@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 from scipy.integrate import quad
 
-from tamiz.errors import InputError
-from tamiz.seismic.indicators import ORIGINAL, indicators, omori_rate
-from tamiz.seismic.labels import event_times
+from tamiz.core.errors import InputError
+from tamiz.seismic.features.indicators import ORIGINAL, indicators, omori_rate
+from tamiz.seismic.features.labels import event_times
 
 
 @pytest.fixture

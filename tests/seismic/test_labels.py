@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from tamiz.seismic.labels import clock_times, event_times, labels
+from tamiz.seismic.features.labels import clock_times, event_times, labels
 from tamiz.seismic.zones import Zone
 
 

@@ -5,15 +5,15 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tamiz.seismic.catalog import read_catalog
+from tamiz.core.schema import to_days
+from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.correction import Examples
+from tamiz.seismic.features.labels import event_times, labels
 from tamiz.seismic.history import History
-from tamiz.seismic.labels import event_times, labels
 from tamiz.seismic.probability import WITH_INDICATORS, WITH_SIGNALS, fit_forecaster
 from tamiz.seismic.simulation import simulate_catalog
 from tamiz.seismic.usual_effects import EFFECTS_FILE, usual_effects
 from tamiz.seismic.zones import Zone, parse_zone
-from tamiz.tables.schema import to_days
 
 WINDOWS = [(3000, 4000), (4000, 5000), (5000, 6000)]
 CUT = 6000

@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.folds import fold_pairs
 from tamiz.tables.reading import read_table
 

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables import files
 from tamiz.tables.reading import as_frame, find_column, read_table
 

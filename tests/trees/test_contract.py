@@ -7,7 +7,7 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils.estimator_checks import check_estimator
 
 from tamiz import trees
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 
 def outputs(model, X):

@@ -6,8 +6,8 @@ import pytest
 from scipy.special import xlogy
 
 from tamiz import trees
-from tamiz.tables.order import MISSING, RANK_SHIFT, ROW
-from tamiz.tables.rows import Rows
+from tamiz.core.order import MISSING, RANK_SHIFT, ROW
+from tamiz.core.rows import Rows
 
 
 def numeric_rows(values, y, n_classes=2):

@@ -8,8 +8,8 @@ import pytest
 from sklearn.exceptions import NotFittedError
 
 from tamiz import trees
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
 
 SVG = "{http://www.w3.org/2000/svg}"
 

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 _OTHER_FORMATS = (".gz", ".parquet", ".xlsx", ".xls", ".ods", ".json", ".geojson", ".xml")
 
@@ -42,7 +42,7 @@ def fetch(
     ] = 120,
 ) -> None:
     """Download an earthquake catalog from an FDSN event service."""
-    from tamiz.seismic.fdsn import Query, fetch_catalog, update_catalog
+    from tamiz.seismic.catalogs.fdsn import Query, fetch_catalog, update_catalog
     from tamiz.seismic.zones import parse_zone
 
     def progress(n_events: int) -> None:

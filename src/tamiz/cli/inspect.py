@@ -50,8 +50,8 @@ def inspect(
 
 
 def _catalog(file: str, reading: dict[str, Any]) -> pd.DataFrame | None:
-    from tamiz.seismic.catalog import read_catalog
-    from tamiz.seismic.catalog_columns import NotACatalogError
+    from tamiz.seismic.catalogs.columns import NotACatalogError
+    from tamiz.seismic.catalogs.reading import read_catalog
 
     if reading.keys() - CATALOG_OPTIONS.keys():
         return None
@@ -66,7 +66,7 @@ def _catalog(file: str, reading: dict[str, Any]) -> pd.DataFrame | None:
 def _table(
     file: str, nominal: list[str], ignore: list[str], reading: dict[str, Any]
 ) -> pd.DataFrame:
-    from tamiz.seismic.examples import catalog_path
+    from tamiz.seismic.catalogs.examples import catalog_path
     from tamiz.tables.reading import find_column, read_table
 
     if reading.keys() - TABLE_OPTIONS.keys():

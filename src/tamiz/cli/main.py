@@ -8,7 +8,7 @@ import typer
 
 from tamiz import __version__
 from tamiz.cli import compare, fetch, forecast, inspect, methods, noise, predict, quake, relate, run
-from tamiz.errors import InputError, printable
+from tamiz.core.errors import InputError, printable
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 for command in (

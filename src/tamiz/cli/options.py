@@ -7,7 +7,7 @@ import typer
 
 import tamiz
 from tamiz.cli.groups import with_group
-from tamiz.errors import printable
+from tamiz.core.errors import printable
 
 
 def option(panel: str, metavar: str | None, text: str) -> Any:

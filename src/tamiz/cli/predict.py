@@ -8,7 +8,7 @@ import typer
 import tamiz
 from tamiz.cli import options as o
 from tamiz.cli.reading import TABLE_OPTIONS, with_reading
-from tamiz.errors import printable
+from tamiz.core.errors import printable
 
 
 @with_reading(TABLE_OPTIONS)

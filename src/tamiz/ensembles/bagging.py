@@ -6,17 +6,17 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.estimator import generator
 from tamiz.ensembles.base import Bag, Ensemble, draw
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.hybrid import spider_counts
 from tamiz.resampling.neighbours import class_rows, nearest, points_of
-from tamiz.tables.estimator import generator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # The members' mean confidence counts for less than one vote, so it only settles ties.
 _TIE_BREAK = 0.5

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableClassifier
 from tamiz.ensembles.members import new_member
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.neighbours import class_rows
-from tamiz.tables.estimator import TableClassifier
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class ImbalancedClassifier(TableClassifier):

@@ -7,17 +7,17 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.estimator import generator
+from tamiz.core.moments import moments
 from tamiz.ensembles.base import Bag, Ensemble, undersample
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.neighbours import class_rows
 from tamiz.resampling.synthesis import NOT_FEWER, whole_columns
-from tamiz.tables.estimator import generator
-from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.estimator import TableClassifier
-    from tamiz.tables.rows import Rows
+    from tamiz.core.estimator import TableClassifier
+    from tamiz.core.rows import Rows
 
 # Losses this near to 0 or to a half count as exactly that.
 _ROUNDING = 1e-12

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.estimator import generator
 from tamiz.ensembles.base import undersample
 from tamiz.ensembles.boosting import Booster
 from tamiz.resampling.neighbours import class_rows
-from tamiz.tables.estimator import generator
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class EasyEnsemble(Booster):

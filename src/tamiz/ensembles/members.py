@@ -9,12 +9,12 @@ from sklearn.base import clone, is_classifier
 from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
-from tamiz.errors import InputError
-from tamiz.tables.estimator import TableClassifier, generator
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import TableClassifier, generator
 from tamiz.trees import C45Classifier
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _MOST_INDICATORS = 64
 

@@ -11,7 +11,7 @@ from tamiz.resampling.neighbours import class_rows, neighbours, neighbours_of_po
 from tamiz.resampling.synthesis import Parents, parents_of
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _K = 5
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 TRAINING_SHARE = 2 / 3
 _WINDOW_STARTS = (0.4, 0.6, 0.8)

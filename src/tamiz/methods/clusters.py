@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.methods.columns import elbow
 
 if TYPE_CHECKING:

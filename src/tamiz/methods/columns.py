@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 def column_position(owner: Any, parameter: str, rows: Rows) -> int:

@@ -8,18 +8,18 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from tamiz.core.estimator import generator
+from tamiz.core.parameters import check_count, check_number
 from tamiz.ensembles.base import ImbalancedClassifier
 from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import NOT_CONVERGED
 from tamiz.methods.network import network_outputs, train_network
-from tamiz.tables.estimator import generator
-from tamiz.tables.parameters import check_count, check_number
 from tamiz.trees import C45Classifier
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # The hinge's corner is rounded over this much of the margin, so that it has a gradient.
 _CORNER = 0.05

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.tables.moments import bounds, moments
+from tamiz.core.moments import bounds, moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 MAX_INDICATORS = 64  # for one column; more would only memorise identifiers, at great cost
 INDICATOR_REACH = 0.3  # gives a nominal column about the variance of an even spread over [0, 1]

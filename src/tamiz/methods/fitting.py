@@ -11,7 +11,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
-from tamiz.tables.estimator import generator
+from tamiz.core.estimator import generator
 
 if TYPE_CHECKING:
     from collections.abc import Iterator

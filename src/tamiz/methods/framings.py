@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.parameters import check_choice
 from tamiz.methods.clusters import CLUSTERINGS, cluster, nearest
 from tamiz.methods.encoding import UnitScale
 from tamiz.methods.fitting import one_thread, sample_positions, seed_from
 from tamiz.methods.preparations.selection import share_explained
-from tamiz.tables.parameters import check_choice
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 FRAMINGS = ("quantiles", *CLUSTERINGS)
 CLUSTERED_ROWS = 1500  # time and memory grow with its square

@@ -9,7 +9,7 @@ from importlib import import_module
 from inspect import signature
 from typing import Any
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 
 @dataclass(frozen=True)

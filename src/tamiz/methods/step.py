@@ -9,8 +9,8 @@ from sklearn.base import BaseEstimator
 if TYPE_CHECKING:
     import numpy as np
 
-    from tamiz.tables.rows import Rows
-    from tamiz.tables.schema import Schema
+    from tamiz.core.rows import Rows
+    from tamiz.core.schema import Schema
 
 
 class Step(BaseEstimator):

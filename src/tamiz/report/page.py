@@ -12,7 +12,7 @@ from tamiz.report import sentences
 from tamiz.report.drawing import Request, draw
 
 if TYPE_CHECKING:
-    from tamiz.sweep.runner import Runner
+    from tamiz.engine.runner import Runner
 
 
 def write_report(

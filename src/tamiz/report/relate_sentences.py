@@ -9,7 +9,7 @@ from tamiz.report.sentences import number
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.sweep.cells import Spec
+    from tamiz.engine.cells import Spec
 
 _MOST_LINES = 10
 _STEPS = {

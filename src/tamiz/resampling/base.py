@@ -15,17 +15,17 @@ from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import encode_inputs
+from tamiz.core.rows import Rows
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.decoding import rebuild_inputs, take_rows
 from tamiz.resampling.neighbours import class_rows
-from tamiz.tables.estimator import encode_inputs
-from tamiz.tables.rows import Rows
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags
 
-    from tamiz.tables.schema import Schema
+    from tamiz.core.schema import Schema
 
 
 @dataclass

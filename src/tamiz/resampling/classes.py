@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
-from tamiz.tables.parameters import check_count, check_number
-from tamiz.tables.schema import label_text
+from tamiz.core.errors import InputError
+from tamiz.core.parameters import check_count, check_number
+from tamiz.core.schema import label_text
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _COUNTS = (
     "k_neighbors",

@@ -21,7 +21,7 @@ from tamiz.resampling.synthesis import (
 )
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # Linkage needs every pairwise distance, so more rows than this are clustered by region.
 _REGION = 512

@@ -22,7 +22,7 @@ from tamiz.resampling.search import build_tree, search
 from tamiz.resampling.synthesis import Parents, shortfall
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _SIMILARITY_CUTS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 

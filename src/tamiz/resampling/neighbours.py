@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.moments import moments
 from tamiz.resampling.search import STEP, build_tree, search
-from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # Lists are found at least this long, so that one search serves every default.
 _SHARED_LENGTH = 5

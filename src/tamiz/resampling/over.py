@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.estimator import generator
 from tamiz.resampling.base import RandomSampler, Sample, Sampler
 from tamiz.resampling.neighbours import class_rows, column_scales, neighbours_of_positives
 from tamiz.resampling.synthesis import NOT_FEWER, Parents, parents_of, shortfall
-from tamiz.tables.estimator import generator
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class RandomOverSampler(RandomSampler):

@@ -10,7 +10,7 @@ import numpy as np
 from tamiz.resampling.neighbours import class_rows, positive_neighbours
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 NOT_FEWER = "Positive rows were not the fewer, so none were added."
 ONLY_COPIES = "There was only one distinct positive row, so the new rows are copies of it."

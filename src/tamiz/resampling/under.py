@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
+from tamiz.core.estimator import generator
 from tamiz.resampling.base import PlainSampler, RandomSampler, Sample, Sampler
 from tamiz.resampling.hybrid import NeighbourVoteSampler
 from tamiz.resampling.neighbours import (
@@ -20,10 +21,9 @@ from tamiz.resampling.neighbours import (
     squared_distance,
 )
 from tamiz.resampling.search import build_tree, condense, search
-from tamiz.tables.estimator import generator
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _FEW_ENOUGH = "Negative rows were already few enough, so none were removed."
 # CPM gives up on a cluster after this many pairs of centres.

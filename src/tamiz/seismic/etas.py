@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.seismic.likelihood import Likelihood, mean_productivity
 from tamiz.seismic.omori import Decay, omori
 

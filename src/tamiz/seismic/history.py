@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.seismic.completeness import TOLERANCE, is_complete, lower_edge
-from tamiz.tables.schema import to_days
+from tamiz.core.schema import to_days
+from tamiz.seismic.features.completeness import TOLERANCE, is_complete, lower_edge
 
 if TYPE_CHECKING:
     import pandas as pd

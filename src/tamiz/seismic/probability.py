@@ -11,8 +11,8 @@ import numpy as np
 from tamiz.evaluation.probability import log2_likelihood
 from tamiz.seismic.correction import Correction, Examples
 from tamiz.seismic.etas import PROBABILITY_FLOOR, Etas, chance, fit_etas
-from tamiz.seismic.indicators import CHARACTERISTIC_BAND, FIRST_ROW, indicators
-from tamiz.seismic.labels import clock_times, event_times, labels
+from tamiz.seismic.features.indicators import CHARACTERISTIC_BAND, FIRST_ROW, indicators
+from tamiz.seismic.features.labels import clock_times, event_times, labels
 from tamiz.seismic.signals import Signals
 from tamiz.seismic.usual_effects import usual_effects
 

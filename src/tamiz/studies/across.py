@@ -14,8 +14,8 @@ from tamiz.evaluation.search import Vote
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
+    from tamiz.engine.cells import Cell
     from tamiz.studies.analysis import Analysis
-    from tamiz.sweep.cells import Cell
 
 
 def rank_across(analyses: Sequence[Analysis], *, independent: bool) -> dict[str, Any]:

@@ -8,19 +8,19 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.predictions import PARTS
 from tamiz.evaluation.bootstrap import corrected_gain
 from tamiz.evaluation.goal import UNMET, Goal
 from tamiz.evaluation.metrics import direction
 from tamiz.evaluation.search import Search, Vote
 from tamiz.evaluation.verdict import Evidence, paired_difference
 from tamiz.studies.baselines import Contender
-from tamiz.sweep.predictions import PARTS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.sweep.predictions import Predictions
+    from tamiz.engine.predictions import Predictions
 
 PROCEDURE = "winner of each split"
 

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.engine.fitting import above, prediction_type
 from tamiz.evaluation.goal import best_threshold
-from tamiz.sweep.fitting import above, prediction_type
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.sweep.dataset import Dataset
+    from tamiz.engine.dataset import Dataset
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, get_args
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.studies import plans
 from tamiz.studies.across import add_global_ensemble, rank_across
 from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of, take_test
@@ -22,9 +22,9 @@ from tamiz.studies.table_splits import SMALL_TABLE_SPLITS, time_cut
 from tamiz.tables.folds import fold_pairs
 
 if TYPE_CHECKING:
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.runner import Runner
     from tamiz.studies.run import Run
-    from tamiz.sweep.dataset import Dataset
-    from tamiz.sweep.runner import Runner
 
 _FEW_ROWS_FOR_A_LONG_TAIL = 1000
 

@@ -17,14 +17,14 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.progress import Progress
+from tamiz.engine.runner import Runner
 from tamiz.report.page import write_report
 from tamiz.report.sentences import summary_lines
-from tamiz.seismic.examples import EXAMPLES, catalog_path
+from tamiz.runs.folder import RunFolder, file_name, plain
+from tamiz.seismic.catalogs.examples import EXAMPLES, catalog_path
 from tamiz.studies.run import FORMAT, Run
-from tamiz.sweep.folder import RunFolder, file_name, plain
-from tamiz.sweep.progress import Progress
-from tamiz.sweep.runner import Runner
 from tamiz.tables.files import naming, opened
 from tamiz.tables.writing import to_csv
 

@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.engine.predictions import PARTS
 from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS
 from tamiz.studies.analysis import PROCEDURE
 from tamiz.studies.baselines import best_within
-from tamiz.sweep.predictions import PARTS
 
 if TYPE_CHECKING:
+    from tamiz.runs.models import SavedModels
     from tamiz.studies.analysis import Analysis
-    from tamiz.sweep.models import SavedModels
 
 READABLE_SIZE = 31
 _LEADERS = 12

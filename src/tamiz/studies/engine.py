@@ -9,28 +9,28 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.predictions import Predictions
+from tamiz.engine.tasks import plan_tasks
 from tamiz.evaluation.verdict import verdicts
+from tamiz.runs import storage
+from tamiz.runs.folder import file_name
 from tamiz.studies.analysis import Analysis
 from tamiz.studies.baselines import constant_baseline
 from tamiz.studies.conduct import Findings
 from tamiz.studies.details import common_details
 from tamiz.studies.outputs import result_rows, write_predictions
-from tamiz.sweep import storage
-from tamiz.sweep.folder import file_name
-from tamiz.sweep.predictions import Predictions
-from tamiz.sweep.tasks import plan_tasks
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.progress import Progress
+    from tamiz.engine.runner import Runner, Task
+    from tamiz.runs.folder import RunFolder
+    from tamiz.runs.models import SavedModels
     from tamiz.studies.baselines import Contender
     from tamiz.studies.settings import Settings
-    from tamiz.sweep.dataset import Dataset
-    from tamiz.sweep.folder import RunFolder
-    from tamiz.sweep.models import SavedModels
-    from tamiz.sweep.progress import Progress
-    from tamiz.sweep.runner import Runner, Task
 
 
 @dataclass

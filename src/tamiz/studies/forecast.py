@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
-from tamiz.seismic.indicators import FIRST_ROW
-from tamiz.sweep.fitting import above
+from tamiz.core.errors import InputError
+from tamiz.core.schema import from_days, to_days
+from tamiz.engine.fitting import above
+from tamiz.seismic.features.indicators import FIRST_ROW
 from tamiz.tables.dates import read_date
-from tamiz.tables.schema import from_days, to_days
 
 if TYPE_CHECKING:
+    from tamiz.runs.models import SavedModels
     from tamiz.seismic.history import History
     from tamiz.seismic.probability import Forecaster
     from tamiz.seismic.zones import Zone
     from tamiz.studies.zone_study import Question
-    from tamiz.sweep.models import SavedModels
 
 _RECENT_EVENTS = 200
 _ODD_SILENCE = 3

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import tamiz
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.studies.conduct import IN_MEMORY
 from tamiz.studies.settings import listed
 

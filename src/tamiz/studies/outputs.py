@@ -8,15 +8,15 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
+from tamiz.engine.predictions import PARTS
+from tamiz.engine.tasks import fold_seed
 from tamiz.evaluation.splits import first_test
+from tamiz.runs.models import SavedModels
 from tamiz.studies.baselines import best_constant
-from tamiz.sweep.models import SavedModels
-from tamiz.sweep.predictions import PARTS
-from tamiz.sweep.tasks import fold_seed
 
 if TYPE_CHECKING:
+    from tamiz.runs.folder import RunFolder
     from tamiz.studies.analysis import Analysis
-    from tamiz.sweep.folder import RunFolder
 
 INTERVAL_SHARE = 0.9
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.engine.cells import Cell, Spec, expand, expand_chain
 from tamiz.methods.names import look_up, names_of
-from tamiz.sweep.cells import Cell, Spec, expand, expand_chain
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
+    from tamiz.engine.cells import Grid
     from tamiz.studies.settings import Settings
-    from tamiz.sweep.cells import Grid
 
 YARDSTICKS = ("logistic", "random-forest", "gradient-boosting")
 _REGRESSORS = (

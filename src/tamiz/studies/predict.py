@@ -13,8 +13,8 @@ from tamiz.tables.files import naming
 from tamiz.tables.reading import as_frame, read_table
 
 if TYPE_CHECKING:
-    from tamiz.sweep.models import SavedModels
-    from tamiz.tables.schema import Schema
+    from tamiz.core.schema import Schema
+    from tamiz.runs.models import SavedModels
 
 
 def read_new_rows(table: Any, schema: Schema, reading: dict[str, Any]) -> pd.DataFrame:

@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
-from tamiz.seismic.catalog import read_catalog
-from tamiz.seismic.examples import EXAMPLES
+from tamiz.core.errors import InputError
+from tamiz.core.schema import to_days
+from tamiz.seismic.catalogs.examples import EXAMPLES
+from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.zones import Zone, parse_zone
 from tamiz.studies.across import add_global_ensemble, rank_across
 from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of
@@ -20,12 +21,11 @@ from tamiz.studies.settings import QuakeSettings
 from tamiz.studies.table_splits import time_cut
 from tamiz.studies.zone_details import ProbabilityScores, probability_entries, zone_details
 from tamiz.studies.zone_study import ForecastTask, ZoneStudy
-from tamiz.tables.schema import to_days
 
 if TYPE_CHECKING:
+    from tamiz.engine.progress import Progress
+    from tamiz.engine.runner import Runner
     from tamiz.studies.run import Run
-    from tamiz.sweep.progress import Progress
-    from tamiz.sweep.runner import Runner
 
 _DEFAULT_MAGNITUDE = 5.0
 

@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 if TYPE_CHECKING:
     from os import PathLike
 
     import pandas as pd
 
-    from tamiz.sweep.models import SavedModels
+    from tamiz.runs.models import SavedModels
 
 FORMAT = 1
 
@@ -70,7 +70,7 @@ class Run:
         return pd.read_parquet(self._file("predictions", dataset, ".parquet"))
 
     def models(self, dataset: str | None = None) -> SavedModels:
-        from tamiz.sweep import storage
+        from tamiz.runs import storage
 
         return storage.load(self._file("models", dataset, ".zip"))
 
@@ -103,7 +103,7 @@ class Run:
         `alarm`, `probability_model`, `alarm_model` and `notes`. A zone that the catalog does not
         cover has None for its figures, and the reason in `notes`.
         """
-        from tamiz.seismic.catalog import read_catalog
+        from tamiz.seismic.catalogs.reading import read_catalog
         from tamiz.studies.forecast import forecast_zones, moment
 
         if self.summary["study"] != "quake":

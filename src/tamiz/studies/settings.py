@@ -18,14 +18,14 @@ from pydantic import (
     field_validator,
 )
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import label_text
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.methods.names import look_up, make
-from tamiz.seismic.catalog import read_catalog
-from tamiz.seismic.indicators import CHARACTERISTIC_BAND
+from tamiz.seismic.catalogs.reading import read_catalog
+from tamiz.seismic.features.indicators import CHARACTERISTIC_BAND
 from tamiz.tables.reading import read_table
-from tamiz.tables.schema import label_text
 
 _STEP_KINDS = ("resampler", "preparation")
 _METRICS = (*metrics_for(2), *metrics_for(0))

@@ -10,13 +10,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.tables.cells import fold
 from tamiz.tables.files import naming
 from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, find_column, read_table
 from tamiz.tables.roles import choose_inputs
-from tamiz.tables.schema import Schema, is_nominal, label_text
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema, is_nominal, label_text
+from tamiz.engine.dataset import Dataset
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.evaluation.splits import first_test
 from tamiz.studies.table_splits import split_table
-from tamiz.sweep.dataset import Dataset
 from tamiz.tables.roles import giveaways
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema, is_nominal, label_text
 
 if TYPE_CHECKING:
     from tamiz.studies.settings import Settings, SplitSettings

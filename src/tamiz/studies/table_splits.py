@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import label_text, to_days
 from tamiz.evaluation import splits
 from tamiz.evaluation.splits import Fold
 from tamiz.tables.dates import read_date
 from tamiz.tables.roles import copies
-from tamiz.tables.schema import label_text, to_days
 
 if TYPE_CHECKING:
     from tamiz.studies.settings import Settings, SplitSettings

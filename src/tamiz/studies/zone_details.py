@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.schema import to_days
 from tamiz.evaluation import probability as scoring
 from tamiz.evaluation.splits import time_blocks
 from tamiz.evaluation.verdict import Difference, Evidence, verdicts
-from tamiz.seismic.completeness import b_value
-from tamiz.seismic.labels import clock_times, labels
+from tamiz.seismic.features.completeness import b_value
+from tamiz.seismic.features.labels import clock_times, labels
 from tamiz.seismic.probability import PROBABILITY_FLOOR
 from tamiz.studies.details import thinned
 from tamiz.studies.zone_study import BLOCK_HORIZONS, day_text
-from tamiz.tables.schema import to_days
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

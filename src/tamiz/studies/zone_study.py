@@ -8,18 +8,18 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema, from_days, to_days
+from tamiz.engine.dataset import Dataset
 from tamiz.evaluation.splits import time_blocks, time_folds
-from tamiz.seismic.completeness import completeness_notice, estimate_mc, magnitude_step
 from tamiz.seismic.etas import fit_etas
+from tamiz.seismic.features.completeness import completeness_notice, estimate_mc, magnitude_step
+from tamiz.seismic.features.indicators import FIRST_ROW, indicators, omori_rate
+from tamiz.seismic.features.labels import event_times, labels
 from tamiz.seismic.history import History
-from tamiz.seismic.indicators import FIRST_ROW, indicators, omori_rate
-from tamiz.seismic.labels import event_times, labels
 from tamiz.seismic.probability import fit_forecaster
 from tamiz.studies import plans
 from tamiz.studies.baselines import rate_baseline
-from tamiz.sweep.dataset import Dataset
-from tamiz.tables.schema import Schema, from_days, to_days
 
 if TYPE_CHECKING:
     from tamiz.evaluation.splits import Fold

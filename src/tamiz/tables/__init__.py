@@ -1,1 +1,1 @@
-"""From files to frames, and from frames to numbers."""
+"""From files to frames, and the roles of their columns."""

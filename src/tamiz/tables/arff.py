@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import (
     Cells,
     Repairs,

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.files import check_shape
 
 # A row's number as an editor or a spreadsheet shows it, and its cells.

@@ -6,7 +6,7 @@ import re
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Repairs, first_of
 from tamiz.tables.options import DATE_ORDERS
 

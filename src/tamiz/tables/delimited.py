@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Row
 from tamiz.tables.files import lines_of
 

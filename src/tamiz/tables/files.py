@@ -12,7 +12,7 @@ from pathlib import Path
 
 from charset_normalizer import from_bytes
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 MAX_BYTES = 2**30
 MAX_ROWS = 10_000_000

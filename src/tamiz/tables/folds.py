@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 _FOLD = re.compile(
     r"(?P<set>.+)-(?P<scheme>\d+\w*)-(?P<fold>\d+)(?P<part>tra|tst)(?P<ending>\.dat(?:\.gz)?)",

@@ -8,7 +8,7 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Cells, first_of, fold, unaccented
 from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, read_dates
 from tamiz.tables.marks import missing_labels, missing_values

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain, islice, pairwise
 from statistics import median_low
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Cells, Repairs, Row, Selector, distinct_names, fold, gather
 from tamiz.tables.dates import CLOCK, DATE
 from tamiz.tables.files import check_shape

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Cells, first_of, is_text
 from tamiz.tables.options import SHARE_OF_LIMIT, Options
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 SHARE_OF_LIMIT = {"half": 0.5, "limit": 1.0, "zero": 0.0, "missing": float("nan")}

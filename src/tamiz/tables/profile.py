@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tamiz.tables.schema import from_days, is_nominal, label_text, to_days
+from tamiz.core.schema import from_days, is_nominal, label_text, to_days
 
 _BINS = 12
 _STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {

@@ -8,12 +8,12 @@ from typing import Any
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import label_text
 from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
 from tamiz.tables.files import naming
 from tamiz.tables.kinds import ColumnReader
 from tamiz.tables.options import Options, as_list
-from tamiz.tables.schema import label_text
 from tamiz.tables.sources import file_cells, frame_cells, load
 
 __all__ = ["as_frame", "find_column", "read_table"]

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
-from tamiz.tables.schema import is_nominal
+from tamiz.core.errors import InputError
+from tamiz.core.schema import is_nominal
 
 if TYPE_CHECKING:
     from collections.abc import Collection

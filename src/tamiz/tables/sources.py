@@ -11,14 +11,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import label_text
 from tamiz.tables.arff import is_arff, read_arff
 from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
 from tamiz.tables.files import check_shape, check_size, read_bytes, to_utf8
 from tamiz.tables.layout import find_table
 from tamiz.tables.options import Options
-from tamiz.tables.schema import label_text
 from tamiz.tables.workbooks import SIGNATURES, workbook_rows
 
 _PARQUET = b"PAR1"

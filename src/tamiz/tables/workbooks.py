@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.tables.cells import Repairs, Row, fold, listed
 from tamiz.tables.files import check_shape, check_size
 

@@ -7,16 +7,16 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from tamiz.tables.estimator import TableRegressor
-from tamiz.tables.order import ROUNDING
-from tamiz.tables.parameters import check_count, check_number
+from tamiz.core.estimator import TableRegressor
+from tamiz.core.order import ROUNDING
+from tamiz.core.parameters import check_count, check_number
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import row_weights
 from tamiz.trees.linear import Coding, product
 from tamiz.trees.outline import Outcome, Part, Wording, number
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # The search is quadratic in the terms, so a nominal column gets at most this many indicators.
 _MAX_INDICATORS = 64

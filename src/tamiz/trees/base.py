@@ -7,15 +7,15 @@ from typing import TYPE_CHECKING, Self
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor, most_probable
-from tamiz.tables.schema import Schema, label_text
+from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor, most_probable
+from tamiz.core.schema import Schema, label_text
 from tamiz.trees import drawing, outline
 from tamiz.trees.nodes import SUMS, WEIGHT, Tree
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class Readable(TableEstimator):

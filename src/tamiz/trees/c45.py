@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from tamiz.tables.parameters import check_flag, check_number
+from tamiz.core.parameters import check_flag, check_number
 from tamiz.trees import c45_pruning, cuts
 from tamiz.trees.base import TreeClassifier
 from tamiz.trees.compiled import inner
@@ -15,7 +15,7 @@ from tamiz.trees.growth import EPSILON, Limits, grow, row_weights
 from tamiz.trees.nodes import SUMS, Tree, compact
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 _BIT = math.log(2)
 

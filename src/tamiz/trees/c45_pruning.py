@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from tamiz.tables.order import MISSING, ROW
+from tamiz.core.order import MISSING, ROW
 from tamiz.trees import nodes
 from tamiz.trees.compiled import borrowed, inner, kernel
 from tamiz.trees.growth import EPSILON
@@ -29,7 +29,7 @@ from tamiz.trees.nodes import (
 )
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # A smaller tree is preferred unless it is expected to make this many more errors.
 _ALLOWANCE = 0.1 + EPSILON

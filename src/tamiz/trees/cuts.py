@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tamiz.tables.order import MISSING, RANK_SHIFT, ROW
+from tamiz.core.order import MISSING, RANK_SHIFT, ROW
 from tamiz.trees.compiled import fused, inner
 
 # Vectorised loops run over whole blocks of this many cuts, so their arrays need that much slack.

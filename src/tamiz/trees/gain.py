@@ -7,14 +7,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from tamiz.tables.parameters import check_count, check_number
+from tamiz.core.parameters import check_count, check_number
 from tamiz.trees import cuts
 from tamiz.trees.compiled import fused, inner
 from tamiz.trees.growth import EPSILON, Limits, grow
 from tamiz.trees.shuffling import draw, initial_state
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
     from tamiz.trees.nodes import Tree
 
 # Gains within this fraction of the node's weight, or squared error, are tied.

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numba.extending import overload
 
-from tamiz.tables.order import ROUNDING, ROW
+from tamiz.core.order import ROUNDING, ROW
 from tamiz.trees import nodes
 from tamiz.trees.compiled import INNER, borrowed, inner, kernel
 from tamiz.trees.cuts import (
@@ -32,7 +32,7 @@ from tamiz.trees.nodes import COLUMN, FIRST_CHILD, N_CHILDREN, SHARE, SUMS, THRE
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 # Weights that differ by less than this count as equal.
 EPSILON = 1e-6

@@ -15,7 +15,7 @@ from tamiz.trees.nodes import as_kernel_input
 from tamiz.trees.outline import number
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
     from tamiz.trees.outline import Wording
 
 

@@ -7,9 +7,9 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tamiz.tables.estimator import TableRegressor
-from tamiz.tables.parameters import check_flag, check_number
-from tamiz.tables.rows import Rows
+from tamiz.core.estimator import TableRegressor
+from tamiz.core.parameters import check_flag, check_number
+from tamiz.core.rows import Rows
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import Limits, grow, row_weights
 from tamiz.trees.linear import Coding, Equations

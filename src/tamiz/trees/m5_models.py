@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tamiz.tables.order import ROUNDING
+from tamiz.core.order import ROUNDING
 from tamiz.trees import nodes
 from tamiz.trees.compiled import borrowed, inner, kernel, summing
 from tamiz.trees.linear import Equations, term_value

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from tamiz.tables.order import RANK_SHIFT, ROW
+from tamiz.core.order import RANK_SHIFT, ROW
 from tamiz.trees import cuts
 from tamiz.trees.compiled import fused, inner
 from tamiz.trees.growth import EPSILON

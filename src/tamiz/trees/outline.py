@@ -13,7 +13,7 @@ from tamiz.trees.nodes import BRANCH, COLUMN, N_CHILDREN, NEARLY_ZERO, THRESHOLD
 if TYPE_CHECKING:
     from collections.abc import Callable, Sequence
 
-    from tamiz.tables.schema import Schema
+    from tamiz.core.schema import Schema
     from tamiz.trees.nodes import Tree
 
 _DIGITS = 6

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, Self
 
-from tamiz.tables.parameters import check_count
+from tamiz.core.parameters import check_count
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
@@ -12,7 +12,7 @@ from tamiz.trees.growth import row_weights
 if TYPE_CHECKING:
     import numpy as np
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class _RandomTree(PlainTree):

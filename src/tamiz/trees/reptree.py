@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tamiz.tables.parameters import check_count, check_flag
+from tamiz.core.parameters import check_count, check_flag
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.compiled import borrowed, inner, kernel
@@ -16,7 +16,7 @@ from tamiz.trees.nodes import BRANCH, COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, WEI
 from tamiz.trees.shuffling import group_by_class, initial_state, shuffle
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class _REPTree(PlainTree):

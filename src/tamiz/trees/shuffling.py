@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from tamiz.errors import InputError
-from tamiz.tables.estimator import generator
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import generator
 from tamiz.trees.compiled import inner, kernel
 
 _MULTIPLIER = 0x5DEECE66D

@@ -9,12 +9,12 @@ import pandas as pd
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import encode_inputs
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.step import Step
-from tamiz.tables.estimator import encode_inputs
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tamiz.core.moments import moments
+from tamiz.core.parameters import check_choice, check_number
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
 from tamiz.methods.columns import elbow
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
 from tamiz.methods.preparations.selection import number_to_keep
-from tamiz.tables.moments import moments
-from tamiz.tables.parameters import check_choice, check_number
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 
 @dataclass(frozen=True)

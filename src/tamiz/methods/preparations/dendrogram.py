@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.parameters import check_choice, check_number
 from tamiz.methods.encoding import UnitScale
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
-from tamiz.tables.parameters import check_choice, check_number
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 METRICS = {"manhattan": "cityblock", "euclidean": "euclidean", "cosine": "cosine"}
 PART_ROWS = 2000  # a dendrogram's time and memory grow with the square of its rows

@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.moments import moments
+from tamiz.core.parameters import check_number
 from tamiz.methods.columns import column_position
 from tamiz.methods.encoding import encode
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
-from tamiz.tables.moments import moments
-from tamiz.tables.parameters import check_number
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 MOST_PREDICTORS = 10
 ROWS_PER_PREDICTOR = 5

@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import ndtri, stdtrit
 
+from tamiz.core.moments import ROUNDING
+from tamiz.core.parameters import check_number
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
-from tamiz.tables.moments import ROUNDING
-from tamiz.tables.parameters import check_number
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 OPEN = (-np.inf, np.inf)
 LEAST_VALUES = 5

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.moments import bounds, moments
 from tamiz.methods.preparations.base import Preparation
-from tamiz.tables.moments import bounds, moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class _Scale(Preparation):

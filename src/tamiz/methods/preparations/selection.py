@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING
 import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
+from tamiz.core.moments import bounds
+from tamiz.core.parameters import check_count
 from tamiz.methods.preparations.base import ColumnChoice
 from tamiz.methods.preparations.dependence import LEAST_LABEL_ROWS, dependence
-from tamiz.tables.moments import bounds
-from tamiz.tables.parameters import check_count
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 NO_EVIDENCE = (0.0, 1.0)
 

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.parameters import check_number
+from tamiz.core.rows import Rows
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
-from tamiz.tables.parameters import check_number
-from tamiz.tables.rows import Rows
 
 
 def _require_quantity(rows: Rows, name: str) -> None:

@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
+from tamiz.core.moments import moments
 from tamiz.methods.encoding import encode
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
-from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
-from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 def without_weightless(rows: Rows, weight: np.ndarray | None) -> tuple[Rows, np.ndarray | None]:

@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
+from tamiz.core.parameters import check_choice
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import class_shares, without_weightless
-from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
-from tamiz.tables.parameters import check_choice
 
 if TYPE_CHECKING:
     from sklearn.utils import Tags
 
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class _Baseline(TableEstimator):

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableClassifier
+from tamiz.core.moments import moments
 from tamiz.methods.standard.base import softmax, without_weightless
-from tamiz.tables.estimator import TableClassifier
-from tamiz.tables.moments import moments
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class NaiveBayesClassifier(TableClassifier):

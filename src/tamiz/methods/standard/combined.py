@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor, generator
+from tamiz.core.parameters import check_count
+from tamiz.core.rows import Rows
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import without_weightless
 from tamiz.methods.standard.members import new_member
 from tamiz.methods.standard.repeated import record_members
-from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor, generator
-from tamiz.tables.parameters import check_count
-from tamiz.tables.rows import Rows
 
 if TYPE_CHECKING:
     from collections.abc import Sequence

@@ -8,14 +8,14 @@ import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils.validation import has_fit_parameter
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import TableEstimator, generator
 from tamiz.methods.fitting import seed_from
 from tamiz.methods.names import make
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
-from tamiz.tables.estimator import TableEstimator, generator
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 
 class _Foreign(EncodedEstimator):

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
+from tamiz.core.moments import bounds
+from tamiz.core.parameters import check_count
 from tamiz.methods.encoding import common_labels
 from tamiz.methods.standard.base import without_weightless
-from tamiz.tables.estimator import TableClassifier, TableEstimator, TableRegressor
-from tamiz.tables.moments import bounds
-from tamiz.tables.parameters import check_count
 
 if TYPE_CHECKING:
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
 
 TIED = 1 + 1e-5  # distances are in single precision
 SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the last is still tied

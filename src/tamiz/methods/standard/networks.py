@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tamiz.core.parameters import check_count, check_number
 from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -19,7 +20,6 @@ from tamiz.methods.standard.linear import (
     CoefficientRegressor,
     ridge_by_leave_one_out,
 )
-from tamiz.tables.parameters import check_count, check_number
 
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000

@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from tamiz.core.estimator import TableRegressor, generator
+from tamiz.core.parameters import check_choice, check_count, check_number
+from tamiz.core.rows import Rows
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.members import new_member
-from tamiz.tables.estimator import TableRegressor, generator
-from tamiz.tables.parameters import check_choice, check_count, check_number
-from tamiz.tables.rows import Rows
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.base import is_classifier
 
+from tamiz.core.parameters import check_choice, check_count
 from tamiz.methods.fitting import add_note, sample_positions
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -15,7 +16,6 @@ from tamiz.methods.standard.base import (
     softmax,
 )
 from tamiz.methods.standard.kernels import blocks, sum_of_gaussians
-from tamiz.tables.parameters import check_choice, check_count
 
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
 

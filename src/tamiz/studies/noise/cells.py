@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.tables.moments import bounds
+from tamiz.core.moments import bounds
 
 if TYPE_CHECKING:
     from tamiz.studies.noise.settings import Kind, Layout

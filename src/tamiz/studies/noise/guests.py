@@ -16,16 +16,16 @@ from sklearn.exceptions import NotFittedError
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils.validation import check_is_fitted
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema, label_text
 from tamiz.studies.run import Run
-from tamiz.tables.schema import Schema, label_text
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-    from tamiz.sweep.dataset import Dataset
-    from tamiz.sweep.models import SavedModels
-    from tamiz.tables.rows import Rows
+    from tamiz.core.rows import Rows
+    from tamiz.engine.dataset import Dataset
+    from tamiz.runs.models import SavedModels
 
 
 class _SavedModel(BaseEstimator):

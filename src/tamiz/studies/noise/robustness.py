@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any, cast
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.cells import Cell, Spec
 from tamiz.evaluation.metrics import direction
 from tamiz.studies.analysis import Analysis
 from tamiz.studies.noise.curves import Losses, area
 from tamiz.studies.noise.trial import full_loss, losses
-from tamiz.sweep.cells import Cell, Spec
 
 if TYPE_CHECKING:
     from tamiz.evaluation.goal import Goal

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Literal, get_args
 
 from pydantic import BeforeValidator, Field
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.studies.settings import Positive, SplitSettings, TableSettings, comma_separated
 
 Layout = Literal["rows", "columns", "matrix"]

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.evaluation.splits import first_test
 from tamiz.studies.conduct import Source
 from tamiz.studies.details import thinned
 from tamiz.studies.noise.cells import CellNoise, onsets
 
 if TYPE_CHECKING:
+    from tamiz.engine.dataset import Dataset
     from tamiz.studies.noise.settings import NoiseSettings
-    from tamiz.sweep.dataset import Dataset
 
 SHAPES = ("checkerboard", "circles", "sine", "arctangent", "reciprocal")
 _PREFIX = "example:"

@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.predictions import Predictions
 from tamiz.report.noise_sentences import worded
+from tamiz.runs.folder import plain
 from tamiz.studies import plans
 from tamiz.studies.baselines import constant_baseline
 from tamiz.studies.conduct import Execution, Findings, Source, conduct, sources_of, take_test
@@ -23,14 +25,12 @@ from tamiz.studies.noise.tasks import noise_tasks
 from tamiz.studies.outputs import saved_models
 from tamiz.studies.table import Table, description, read_source
 from tamiz.studies.table_datasets import holds_classes, table_dataset
-from tamiz.sweep.folder import plain
-from tamiz.sweep.predictions import Predictions
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.runner import Runner
     from tamiz.studies.run import Run
-    from tamiz.sweep.dataset import Dataset
-    from tamiz.sweep.runner import Runner
 
 CLASSIFIERS = ("c45", "logistic", "naive-bayes", "knn")
 REGRESSORS = ("m5p", "m5rules", "linear", "knn", "constant", "svm", "linear-svm")

@@ -11,20 +11,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.rows import Rows
+from tamiz.engine.cells import derive_seed
+from tamiz.engine.fitting import FittedCell, notes_of
+from tamiz.engine.tasks import FitTask, Outcome, fold_seed
 from tamiz.studies.noise.cells import CellNoise
 from tamiz.studies.noise.trial import Trial, full_loss, losses
-from tamiz.sweep.cells import derive_seed
-from tamiz.sweep.fitting import FittedCell, notes_of
-from tamiz.sweep.tasks import FitTask, Outcome, fold_seed
-from tamiz.tables.rows import Rows
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from tamiz.engine.cells import Cell
+    from tamiz.engine.dataset import Dataset
     from tamiz.studies.noise.guests import Guest
     from tamiz.studies.noise.settings import Layout, NoiseSettings
-    from tamiz.sweep.cells import Cell
-    from tamiz.sweep.dataset import Dataset
 
     Predictor = Callable[[np.ndarray], np.ndarray]
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 
 if TYPE_CHECKING:
     from tamiz.studies.run import Run

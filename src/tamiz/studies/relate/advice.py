@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.schema import is_nominal
 from tamiz.report.relate_sentences import some
-from tamiz.tables.schema import is_nominal
 
 if TYPE_CHECKING:
     import pandas as pd

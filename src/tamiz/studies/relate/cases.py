@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from itertools import product
 from typing import TYPE_CHECKING
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.cells import Cell, Spec
 from tamiz.studies.plans import cross, distinct
-from tamiz.sweep.cells import Cell, Spec
 
 if TYPE_CHECKING:
     from tamiz.studies.relate.settings import RelateSettings

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
 from tamiz.methods.fitting import one_thread
 from tamiz.report.relate_sentences import some
 from tamiz.studies.relate.trials import Trials
@@ -18,8 +18,8 @@ from tamiz.tables.cells import matching_columns
 from tamiz.tables.reading import as_frame, read_table
 
 if TYPE_CHECKING:
+    from tamiz.runs.models import SavedModels
     from tamiz.studies.run import Run
-    from tamiz.sweep.models import SavedModels
 
 _TEXTS = ("model", "based_on", "outside_range")
 _COLUMNS = ("row", "column", "prediction", "lower", "upper", "beats_baseline", *_TEXTS)

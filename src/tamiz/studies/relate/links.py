@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from tamiz.core.schema import is_nominal
 from tamiz.evaluation.correlation import q_values
 from tamiz.evaluation.splits import shuffled_order
 from tamiz.methods.preparations.dependence import dependence
 from tamiz.studies.relate.sheet import encoded
 from tamiz.studies.table import FEWEST_ROWS
-from tamiz.tables.schema import is_nominal
 
 if TYPE_CHECKING:
     from collections.abc import Collection

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema, is_nominal
 from tamiz.methods.preparations import ZeroAsMissing
 from tamiz.report.relate_sentences import some
 from tamiz.studies.relate import advice
@@ -17,7 +18,6 @@ from tamiz.studies.table import FEWEST_ROWS, Table
 from tamiz.studies.table_datasets import holds_classes
 from tamiz.tables.reading import find_column
 from tamiz.tables.roles import is_identifier
-from tamiz.tables.schema import Schema, is_nominal
 
 if TYPE_CHECKING:
     from tamiz.studies.relate.settings import RelateSettings

@@ -6,7 +6,9 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.engine.predictions import Predictions
+from tamiz.engine.tasks import plan_tasks
 from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE, correlate
 from tamiz.report import relate_sentences
 from tamiz.studies.baselines import constant_baseline
@@ -20,20 +22,18 @@ from tamiz.studies.relate.sheet import lay_out
 from tamiz.studies.relate.trials import Background
 from tamiz.studies.table import FEWEST_ROWS, description, read_source
 from tamiz.studies.table_datasets import table_dataset
-from tamiz.sweep.predictions import Predictions
-from tamiz.sweep.tasks import plan_tasks
 from tamiz.tables.files import naming
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.runner import Runner
+    from tamiz.engine.tasks import FitTask, Outcome
+    from tamiz.runs.models import SavedModels
     from tamiz.studies.analysis import Analysis
     from tamiz.studies.conduct import Findings, Source
     from tamiz.studies.relate.settings import RelateSettings
     from tamiz.studies.table import Table
-    from tamiz.sweep.dataset import Dataset
-    from tamiz.sweep.models import SavedModels
-    from tamiz.sweep.runner import Runner
-    from tamiz.sweep.tasks import FitTask, Outcome
 
 _SECONDS_PER_FIT, _SECONDS_PER_TABLE_CELL = 1.5e-3, 2.5e-7
 

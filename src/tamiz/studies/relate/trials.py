@@ -13,7 +13,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from tamiz.errors import InputError
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
+from tamiz.engine.fitting import FittedCell, Preparation
 from tamiz.evaluation.bootstrap import corrected_gain
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import Truth
@@ -24,13 +27,10 @@ from tamiz.methods.fitting import sample_positions
 from tamiz.methods.names import look_up
 from tamiz.studies.relate.cases import OUTLIER_STEPS, QUICK_METHODS, RATIO
 from tamiz.studies.table import FEWEST_ROWS
-from tamiz.sweep.fitting import FittedCell, Preparation
-from tamiz.tables.rows import Rows
-from tamiz.tables.schema import Schema
 
 if TYPE_CHECKING:
-    from tamiz.sweep.cells import Cell
-    from tamiz.sweep.models import SavedModels
+    from tamiz.engine.cells import Cell
+    from tamiz.runs.models import SavedModels
 
 TAILS = (0.05, 0.95)
 _N_FOLDS = 5

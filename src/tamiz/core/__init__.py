@@ -1,0 +1,1 @@
+"""What every other package stands on: rows, schemas, estimator bases and errors."""

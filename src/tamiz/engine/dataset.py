@@ -1,0 +1,87 @@
+"""One target to predict, encoded and split, with the cells planned for it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from tamiz.engine.cost import Shape
+from tamiz.methods.names import METHODS
+
+if TYPE_CHECKING:
+    import numpy as np
+    import pandas as pd
+
+    from tamiz.core.schema import Schema
+    from tamiz.engine.cells import Cell
+    from tamiz.evaluation.goal import Goal
+    from tamiz.evaluation.splits import Fold
+
+
+@dataclass(eq=False, kw_only=True)
+class Dataset:
+    """What the sweep and the analysis need to know about one target.
+
+    Attributes
+    ----------
+    classes : labels in code order (of two, the positive is second), or None for numbers.
+    origin : each row's position in the user's table.
+    blocks : rows with the same number are not independent, and are resampled together.
+    times : each row's time, if the rows were split by time.
+    issued : when each row was issued, if the rows were made from a catalog.
+    events : for each positive row, the event behind it; None if each row is its own.
+    fold_values : inputs for each fold, where some of them are fitted on its training rows.
+    notices : plain sentences for the user about how the data were used.
+    """
+
+    name: str
+    target: str
+    schema: Schema
+    values: np.ndarray
+    y: np.ndarray
+    classes: list[str] | None
+    folds: list[Fold]
+    origin: np.ndarray
+    blocks: np.ndarray
+    goal: Goal
+    cells: list[Cell] = field(default_factory=list)
+    tolerance: float | None = None
+    times: np.ndarray | None = None
+    issued: pd.DatetimeIndex | None = None
+    events: np.ndarray | None = None
+    fold_values: list[np.ndarray] | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @property
+    def n_classes(self) -> int:
+        return len(self.classes or ())
+
+    @property
+    def n_splits(self) -> int:
+        return self.folds[-1].split + 1
+
+    @cached_property
+    def shape(self) -> Shape:
+        return Shape.of(self.values, self.schema.n_levels, self.n_classes)
+
+    def values_for(self, fold: int) -> np.ndarray:
+        return self.values if self.fold_values is None else self.fold_values[fold]
+
+    def misfit(self, cell: Cell) -> str | None:
+        """Why this cell cannot serve this kind of target, if it cannot."""
+        for spec in (*cell.steps, cell.method):
+            method = METHODS[spec.name]
+            if not (method.classifier if self.n_classes else method.regressor):
+                return f"{spec.name} needs a {'numeric' if self.n_classes else 'nominal'} target"
+            if method.two_classes_only and self.n_classes != 2:
+                return f"{spec.name} is for two classes"
+        return None
+
+    def reason_to_skip(self, cell: Cell, time_limit: float) -> str | None:
+        if misfit := self.misfit(cell):
+            return misfit
+        n_rows = max(len(fold.train) for fold in self.folds)
+        if self.shape.seconds((*cell.steps, cell.method), n_rows) > time_limit:
+            return f"too slow for {n_rows:,} rows; raise --time-limit to run it"
+        return None

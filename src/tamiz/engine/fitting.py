@@ -1,0 +1,125 @@
+"""Fitting a cell on encoded rows. The sweep and the saved models both go through here."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.core.estimator import most_probable
+from tamiz.engine.cells import derive_seed
+from tamiz.methods.names import METHODS, make
+
+if TYPE_CHECKING:
+    from tamiz.core.rows import Rows
+    from tamiz.core.schema import Schema
+    from tamiz.engine.cells import Cell, Spec
+
+_COLUMN_PARAMETERS = ("size", "kind")
+
+
+def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
+    """The unfitted object for a spec, with column names turned into positions."""
+    parameters = {"random_state": derive_seed(seed, spec.name), **spec.parameters}
+    for key in _COLUMN_PARAMETERS:
+        if isinstance(column := parameters.get(key), str):
+            if column not in schema.names:
+                raise InputError(f"{spec.name} needs the column {column!r}, which is not an input.")
+            parameters[key] = schema.names.index(column)
+    return make(spec.name, "classification" if n_classes else "regression", **parameters)
+
+
+@dataclass
+class Preparation:
+    """Fitted steps. Resamplers act on training rows only, so they are not kept."""
+
+    steps: list[Any]
+    schema: Schema
+    notes: list[str]
+
+    @classmethod
+    def fit(
+        cls, specs: tuple[Spec, ...], rows: Rows, schema: Schema, seed: int
+    ) -> tuple[Preparation, Rows]:
+        steps, notes = [], []
+        for spec in specs:
+            step = build(spec, rows.n_classes, schema, seed)
+            if METHODS[spec.name].kind == "resampler":
+                rows = step.resample_rows(rows)
+            else:
+                rows = step.prepare_rows(rows)
+                schema = step.transform_schema(schema)
+                steps.append(step)
+            notes += notes_of(step, spec)
+        return cls(steps, schema, notes), rows
+
+    def stages(self, values: np.ndarray) -> list[np.ndarray]:
+        """New rows before the first step and after each."""
+        stages = [values]
+        for step in self.steps:
+            stages.append(np.ascontiguousarray(step.transform_rows(stages[-1])))
+        return stages
+
+
+@dataclass
+class FittedCell:
+    """A fitted preparation and method. With a `threshold`, it alarms above that confidence."""
+
+    preparation: Preparation
+    estimator: Any
+    n_classes: int
+    threshold: float | None = None
+
+    @classmethod
+    def fit(cls, cell: Cell, rows: Rows, schema: Schema, seed: int) -> FittedCell:
+        preparation, prepared = Preparation.fit(cell.steps, rows, schema, seed)
+        return cls.after(preparation, cell.method, prepared, seed)
+
+    @classmethod
+    def after(cls, preparation: Preparation, method: Spec, rows: Rows, seed: int) -> FittedCell:
+        """Fit a method on rows that are already prepared."""
+        estimator = build(
+            stand_in(method, rows.n_classes), rows.n_classes, preparation.schema, seed
+        )
+        return cls(preparation, estimator.fit_rows(rows), rows.n_classes)
+
+    def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Predictions, and for two classes the confidence in the positive one (else zeros)."""
+        return self.predict_stages(self.preparation.stages(values))
+
+    def predict_stages(self, stages: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
+        confidence = np.zeros(len(stages[0]), dtype=np.float32)
+        if self.n_classes == 2:
+            proba = self.estimator.proba_rows(stages[-1])
+            confidence = proba[:, 1].astype(np.float32)
+            prediction = most_probable(proba)
+            if self.threshold is not None:
+                prediction = above(confidence, self.threshold)
+        else:
+            prediction = self.estimator.predict_rows(stages[-1])
+            for step, before in zip(self.preparation.steps[::-1], stages[-2::-1], strict=True):
+                prediction = step.restore(prediction, before)
+        if not (np.isfinite(prediction).all() and np.isfinite(confidence).all()):
+            raise InputError("Some predictions are not finite numbers.")
+        return prediction.astype(prediction_type(self.n_classes)), confidence
+
+
+def above(confidence: np.ndarray, threshold: float) -> np.ndarray:
+    # In single precision a threshold between two neighbours could round onto one of them.
+    return confidence.astype(float) > threshold
+
+
+def prediction_type(n_classes: int) -> type:
+    return np.int16 if n_classes else np.float64
+
+
+def stand_in(method: Spec, n_classes: int) -> Spec:
+    """The method that is fitted for this one: itself, or a twin with the same predictions."""
+    twin = METHODS[method.name].same_as
+    return type(method)(twin, method.parameters) if twin and n_classes == 2 else method
+
+
+def notes_of(fitted: Any, spec: Spec) -> list[str]:
+    return [f"{spec.name}: {note}" for note in getattr(fitted, "notes_", ())]

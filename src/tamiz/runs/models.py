@@ -1,0 +1,93 @@
+"""The models that a run folder keeps for one data set, and predicting with them."""
+
+from __future__ import annotations
+
+import warnings
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
+from tamiz.engine.fitting import FittedCell, prediction_type
+from tamiz.methods.fitting import one_thread
+from tamiz.runs.storage import storable
+
+if TYPE_CHECKING:
+    from tamiz.core.schema import Schema
+    from tamiz.engine.cells import Cell
+    from tamiz.evaluation.search import Vote
+
+
+@dataclass
+class SavedModels:
+    """Any cell or vote of a data set, ready to predict.
+
+    Tamiz's own models are kept fitted. The others, and cells that were not chosen, are fitted
+    again from the training rows with the seed that they had in the study.
+
+    Attributes
+    ----------
+    values, y : the training rows.
+    roles : the model's name for "recommended", "searched", "baseline" and the like.
+    cells : every done cell; a vote's members are positions in it.
+    constant : what the constant baseline predicts.
+    errors : for a numeric target, each model's 5% and 95% validation residuals.
+    study : what else the study needs to predict, such as a zone's ETAS model.
+    """
+
+    target: str
+    schema: Schema
+    classes: list[str] | None
+    values: np.ndarray
+    y: np.ndarray
+    seed: int
+    roles: dict[str, str]
+    cells: list[Cell]
+    votes: dict[str, Vote]
+    thresholds: dict[str, float]
+    constant: float | None = None
+    errors: dict[str, list[float]] = field(default_factory=dict)
+    fitted: dict[str, FittedCell] = field(default_factory=dict)
+    study: Any = None
+
+    def resolve(self, model: str) -> str:
+        """The model's own name, from that or from a role."""
+        name = self.roles.get(model, model)
+        if name in (*self.roles.values(), *self.votes, *(cell.name for cell in self.cells)):
+            return name
+        raise InputError(
+            f"This run has no model {model!r}. Give --model one of {', '.join(self.roles)}, "
+            f"or a name from the `name` column of results.csv, such as {self.cells[0].name!r}."
+        )
+
+    def members(self, name: str) -> list[Cell]:
+        """The cells behind a model; none for a baseline."""
+        if name in self.votes:
+            return [self.cells[member] for member in self.votes[name].members]
+        return [cell for cell in self.cells if cell.name == name]
+
+    def fit(self, cell: Cell) -> FittedCell:
+        if cell.name not in self.fitted:
+            rows = Rows(self.values, self.schema.n_levels, self.y, len(self.classes or ()))
+            with one_thread(), warnings.catch_warnings(action="ignore"):
+                model = FittedCell.fit(cell, rows, self.schema, self.seed)
+            self.fitted[cell.name] = replace(model, threshold=self.thresholds.get(cell.name))
+        return self.fitted[cell.name]
+
+    def predict(self, model: str, values: np.ndarray) -> np.ndarray:
+        """Class codes or numbers for encoded rows."""
+        name = self.resolve(model)
+        predictions = [self.fit(cell).predict(values)[0] for cell in self.members(name)]
+        if name in self.votes:
+            return self.votes[name].combine(np.stack(predictions))[0]
+        if predictions:
+            return predictions[0]
+        return np.full(len(values), self.constant, prediction_type(len(self.classes or ())))
+
+    def for_saving(self) -> SavedModels:
+        """A copy that holds, fitted, those models with a role that are Tamiz's own."""
+        cells = [cell for name in self.roles.values() for cell in self.members(name)]
+        fitted = {cell.name: self.fit(cell) for cell in cells}
+        return replace(self, fitted={name: m for name, m in fitted.items() if storable(m)})

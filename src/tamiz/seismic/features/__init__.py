@@ -1,0 +1,1 @@
+"""What is measured from a catalog: completeness, indicators and labels."""
