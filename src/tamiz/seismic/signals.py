@@ -12,7 +12,7 @@ import numpy as np
 from numba import njit
 
 from tamiz.seismic.omori import Decay, fading
-from tamiz.seismic.zones import EARTH_RADIUS_KM
+from tamiz.seismic.outlines import EARTH_RADIUS_KM
 
 if TYPE_CHECKING:
     from tamiz.seismic.etas import Etas
