@@ -36,6 +36,9 @@ BelowLimit = Annotated[
 KeepCase = Annotated[
     bool, _option("--keep-case", None, "Treat labels that differ only in case as different.")
 ]
+Encoding = Annotated[
+    str | None, _option("--encoding", "NAME", "A text file's encoding, such as cp1250.")
+]
 Columns = Annotated[
     list[str] | None,
     _option("--column", "ROLE=NAME", "A catalog's column, as in magnitude=size. Repeatable."),
@@ -53,7 +56,7 @@ _COMMON = {
     "missing": Missing,
 }
 # Keyed by the keyword arguments of `read_table` and of `read_catalog`.
-TABLE_OPTIONS = _COMMON | {"below_limit": BelowLimit, "keep_case": KeepCase}
+TABLE_OPTIONS = _COMMON | {"below_limit": BelowLimit, "keep_case": KeepCase, "encoding": Encoding}
 CATALOG_OPTIONS = _COMMON | {"columns": Columns, "timezone": Timezone}
 
 

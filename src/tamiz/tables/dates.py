@@ -6,7 +6,7 @@ import re
 
 import pandas as pd
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import AmbiguityError, InputError
 from tamiz.tables.cells import Repairs, first_of
 from tamiz.tables.options import DATE_ORDERS
 
@@ -154,12 +154,15 @@ def _settle_order(days: pd.Series, order: str | None) -> pd.Series:
             raise AmbiguousDatesError(
                 f"{first_of(distinct, differs)} could be {readings[best][differs].iloc[0].date()} "
                 f"or {readings[rival][differs].iloc[0].date()}. "
-                f"Say which with --date-order {best} or --date-order {rival}."
+                f"Say which with --date-order {best} or --date-order {rival}.",
+                "date_order",
+                f"In which order are day, month and year in {distinct[differs].iloc[0]}?",
+                [best, *rivals],
             )
     return _reorder(days, best)
 
 
-class AmbiguousDatesError(InputError):
+class AmbiguousDatesError(AmbiguityError):
     """Dates that are all real in more than one order of day, month and year."""
 
 

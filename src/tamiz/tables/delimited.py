@@ -9,10 +9,11 @@ from itertools import islice
 
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import Row
-from tamiz.tables.files import lines_of
+from tamiz.tables.files import check_shape, lines_of
 
 _SAMPLE_LINES = 100
 _SAMPLE_WIDTH = 100_000
+_LONG_LINE = 1_000_000
 
 
 def find_delimiter(text: bytes) -> str:
@@ -23,7 +24,7 @@ def find_delimiter(text: bytes) -> str:
     lines = (line[:_SAMPLE_WIDTH] for line in lines_of(text) if line.strip())
     sample = list(islice(lines, 3 * _SAMPLE_LINES))
     sample = ([line for line in sample if line[0] != "#"] or sample)[:_SAMPLE_LINES]
-    unquoted = re.sub(r'"[^"]*"', "x", "".join(sample)).strip("\n").split("\n")
+    unquoted = re.sub(r'(?<![^\s,;|])"(?:[^"]|"")*"', "x", "".join(sample)).strip("\n").split("\n")
     if not sample:
         return ","
     # Commas and spaces also occur inside cells, so on equal evidence they come last.
@@ -47,12 +48,13 @@ def _share_alike(counts: list[int]) -> float:
 def delimited_rows(text: bytes, delimiter: str) -> Iterator[Row]:
     """The rows of UTF-8 text, each with the number of the line that it starts on."""
     text = re.sub(rb'\A"?sep=[,;\t|][^\r\n]*', b"", text)
-    if delimiter != " ":
-        text = re.sub(rb'" +(?=[%b\r\n]|\Z)' % delimiter.encode(), b'"', text)
-    reader = csv.reader(lines_of(text), delimiter=delimiter, skipinitialspace=True, strict=True)
+    lines = _tidy_lines(text, delimiter)
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
     number = 1
     try:
         for cells in reader:
+            if reader.line_num > number and _swallows_rows(cells, delimiter):
+                raise csv.Error("a quoted cell runs over whole rows")
             yield number, cells
             number = reader.line_num + 1
     except csv.Error as error:
@@ -60,3 +62,23 @@ def delimited_rows(text: bytes, delimiter: str) -> Iterator[Row]:
             f"row {number} cannot be split into cells ({error}). Look for a stray quotation "
             "mark there; one inside a quoted cell must be doubled."
         ) from None
+
+
+def _tidy_lines(text: bytes, delimiter: str) -> Iterator[str]:
+    """Lines in which a cell that only opens with a quotation, like "Old Mill" pit, is quoted."""
+    ends = f"{delimiter}\n"
+    padded = re.compile(f'" +(?=[{ends}]|$)')
+    part_quoted = re.compile(f'(?<![^{ends}]) *"[^"{ends}]+"[^"{ends}][^{ends}]*')
+    for line in lines_of(text):
+        if len(line) > _LONG_LINE and delimiter != " ":
+            check_shape(0, line.count(delimiter))
+        if '"' in line and delimiter != " ":
+            line = padded.sub('"', line)
+            line = part_quoted.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)
+        yield line
+
+
+def _swallows_rows(cells: list[str], delimiter: str) -> bool:
+    """Whether each line of a record would be a full row if its quotes were only characters."""
+    counts = {line.count(delimiter) for line in delimiter.join(cells).split("\n")}
+    return len(cells) > 2 and counts == {len(cells) - 1}

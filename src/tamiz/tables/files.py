@@ -5,19 +5,29 @@ from __future__ import annotations
 import codecs
 import gzip
 import io
+import re
 import zlib
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 from charset_normalizer import from_bytes
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import AmbiguityError, InputError, visible
 
 MAX_BYTES = 2**30
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 20_000
 MAX_CELLS = 200_000_000
+# Real tables pack to a fifth or so. What swells far more is refused before it is unpacked.
+MAX_SWELLING = 200
+ALWAYS_UNPACKED = 2**26
+
+_CHUNK = 2**22
+_UTF8_LETTER = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x89][\x80-\xbf]")
+_ENCODINGS = {"utf_8": "UTF-8", "utf_16": "UTF-16", "cp1252": "Windows-1252"}
 
 
 @contextmanager
@@ -26,25 +36,33 @@ def naming(source: object) -> Iterator[None]:
     try:
         yield
     except InputError as error:
-        raise type(error)(f"{source}: {error}") from None
+        error.args = (f"{visible(source)}: {error}",)
+        raise
 
 
-def check_size(n_bytes: int) -> None:
+def check_size(n_bytes: int, n_packed: int = MAX_BYTES) -> None:
+    """Refuse content that is too large, in itself or for the size of its compressed file."""
     if n_bytes > MAX_BYTES:
         raise InputError(
-            f"it unpacks to more than the limit of {MAX_BYTES / 2**30:g} GB. "
+            f"it is too large: it unpacks to more than the limit of {MAX_BYTES / 2**30:g} GB. "
             "Save only the rows and columns that you need."
+        )
+    if n_bytes > max(ALWAYS_UNPACKED, MAX_SWELLING * n_packed):
+        raise InputError(
+            f"it is too large: it unpacks to more than the limit of {MAX_SWELLING} times its "
+            "size. If it is a real table, save it as plain CSV."
         )
 
 
 def check_shape(n_rows: int, n_columns: int) -> None:
-    for count, limit, what in [
-        (n_rows, MAX_ROWS, "rows"),
-        (n_columns, MAX_COLUMNS, "columns"),
-        (n_rows * n_columns, MAX_CELLS, "cells"),
-    ]:
-        if count > limit:
-            raise InputError(f"it has more than the limit of {limit:,} {what}. Use a part of it.")
+    _check_count(n_rows, MAX_ROWS, "rows")
+    _check_count(n_columns, MAX_COLUMNS, "columns")
+    _check_count(n_rows * n_columns, MAX_CELLS, "cells")
+
+
+def _check_count(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InputError(f"it has more than the limit of {limit:,} {what}. Use a part of it.")
 
 
 @contextmanager
@@ -67,34 +85,86 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
 def read_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if it is gzipped."""
     with opened(path) as file:
-        content = file.read(MAX_BYTES + 1)
-        check_size(len(content))
-        return _gunzip(content) if content.startswith(b"\x1f\x8b") else content
-
-
-def _gunzip(packed: bytes) -> bytes:
-    # Measured first, so that a file past the limit is refused without filling memory.
-    with gzip.open(io.BytesIO(packed)) as stream:
-        size = stream.seek(MAX_BYTES + 1)
-        check_size(size)
+        source = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
+        n_packed = source.seek(0, io.SEEK_END)
+        source.seek(0)
+        is_packed = source.read(2) == b"\x1f\x8b"
+        source.seek(0)
+        stream = gzip.GzipFile(fileobj=source) if is_packed else source
+        size = _measure(stream, n_packed)
         stream.seek(0)
         return stream.read(size)
 
 
-def to_utf8(content: bytes) -> bytes:
-    """Text saved as UTF-8, UTF-16 or Windows-1252, as UTF-8 without a byte-order mark."""
+def _measure(stream: io.BufferedIOBase, n_packed: int) -> int:
+    """The size of a stream, which is refused at the first limit without being kept in memory."""
+    chunk = stream.read(_CHUNK)
+    has_rows = not chunk.lstrip().startswith((b"<", b"{"))
+    line_end, separator = (max(marks, key=chunk.count) for marks in (b"\n\r", b",;\t|"))
+    size = n_lines = n_separators = 0
+    while chunk:
+        size += len(chunk)
+        check_size(size, n_packed)
+        if has_rows:
+            codes = np.frombuffer(chunk, np.uint8)
+            n_lines += np.count_nonzero(codes == line_end)
+            n_separators += np.count_nonzero(codes == separator)
+            _check_count(n_lines - 1, MAX_ROWS, "rows")
+            _check_count(n_separators, MAX_CELLS, "cells")
+        chunk = stream.read(_CHUNK)
+    return size
+
+
+def to_utf8(
+    content: bytes, encoding: str | None = None, repairs: Counter[str] | None = None
+) -> bytes:
+    """Text as UTF-8 without a byte-order mark. Any other encoding is named in `repairs`."""
+    if encoding:
+        text, name = _decoded_as(content, encoding), codecs.lookup(encoding).name
+    else:
+        text, name = _decoded(content)
+    if repairs is not None and not name.lower().startswith("utf-8"):
+        repairs[f"text read as {name} (see --encoding)"] += 1
+    return text.encode(errors="backslashreplace").removeprefix(codecs.BOM_UTF8)
+
+
+def _decoded_as(content: bytes, encoding: str) -> str:
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(
+            f"row {line} is not {encoding} text. Retype its accents and symbols or, if the whole "
+            "file is in another encoding, name that with --encoding."
+        ) from None
+    except (LookupError, ValueError):
+        raise InputError(
+            f"--encoding cannot be {encoding!r}. Use a name such as utf-8, cp1250 or shift_jis."
+        ) from None
+
+
+def _decoded(content: bytes) -> tuple[str, str]:
     # The library's test for prose is all but switched off, since a table of units fails it.
     match = from_bytes(
         content,
-        cp_isolation=["utf_8", "utf_16", "cp1252"],
+        cp_isolation=list(_ENCODINGS),
         steps=1,
         chunk_size=1,
         threshold=100,
         preemptive_behaviour=False,
     ).best()
     if match is None:
-        raise InputError("it is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8 CSV.")
-    return str(match).encode().removeprefix(codecs.BOM_UTF8)
+        raise AmbiguityError(
+            "it is not text in UTF-8, UTF-16 or Windows-1252. Name its encoding with --encoding, "
+            "or save it as UTF-8 CSV.",
+            "encoding",
+            "Which encoding was the file saved in?",
+            ["utf-8", "cp1250", "cp1251", "shift_jis", "gb18030", "mac_roman"],
+        )
+    if match.encoding == "cp1252" and _UTF8_LETTER.search(content):
+        # Either encoding would garble a part, so the first line that is not UTF-8 is named.
+        _decoded_as(content, "UTF-8")
+    return str(match), _ENCODINGS[match.encoding]
 
 
 def lines_of(text: bytes) -> io.TextIOWrapper:

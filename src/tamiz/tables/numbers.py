@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import AmbiguityError
 from tamiz.tables.cells import Cells, first_of, is_text
 from tamiz.tables.options import SHARE_OF_LIMIT, Options
 
@@ -82,9 +82,12 @@ class NumberReader:
     def _read_limits(self, texts: pd.Series, limited: pd.Series) -> pd.Series:
         choice = self.options.below_limit
         if choice is None:
-            raise InputError(
+            raise AmbiguityError(
                 f"{first_of(texts, limited)} is a limit, not a measurement. Say what to use for "
-                "such cells with --below-limit half, limit, zero or missing."
+                "such cells with --below-limit half, limit, zero or missing.",
+                "below_limit",
+                f"What should stand for a cell like {texts[limited].iloc[0]}?",
+                list(SHARE_OF_LIMIT),
             )
         values = self.read(texts.str.replace(f"^{_LIMIT}", "", regex=True))
         below = texts.str.match("[<≤]")
@@ -103,9 +106,12 @@ class NumberReader:
             return next(iter(marks))
         if self.cells.point_is_usual and not texts[doubtful].str.contains(",").any():
             return "."
-        raise InputError(
+        raise AmbiguityError(
             f"{first_of(texts, doubtful)} could have a decimal mark or a thousands mark. "
-            "Name the file's decimal mark with --decimal . or --decimal ,"
+            "Name the file's decimal mark with --decimal . or --decimal ,",
+            "decimal",
+            f"Which is the decimal mark in a file that has {texts[doubtful].iloc[0]}?",
+            [".", ","],
         )
 
     @cached_property

@@ -22,6 +22,7 @@ class Options:
     below_limit: str | None = None
     missing: Sequence[str] = ()
     keep_case: bool = False
+    encoding: str | None = None
 
     def __post_init__(self) -> None:
         for option, value, choices in [

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import label_text
-from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
+from tamiz.tables.cells import Cells, Repairs, find_column, is_text, matching_columns
 from tamiz.tables.files import naming
 from tamiz.tables.kinds import ColumnReader
 from tamiz.tables.options import Options, as_list
@@ -29,6 +29,7 @@ def read_table(
     below_limit: str | None = None,
     missing: Sequence[str] = (),
     keep_case: bool = False,
+    encoding: str | None = None,
     nominal: Sequence[str] = (),
     ignore: Sequence[str] = (),
     needed: Sequence[str] | None = None,
@@ -52,6 +53,8 @@ def read_table(
         Marks for a missing value besides the usual ones.
     keep_case : bool, default False
         Whether labels that differ only in case are different.
+    encoding : str, optional
+        A text file's encoding, such as "cp1250". Not needed for UTF-8, UTF-16 or Windows-1252.
     nominal : list of str
         Columns to read as labels whatever they hold. Names that the table lacks are passed over.
     ignore : list of str
@@ -65,10 +68,12 @@ def read_table(
         Numbers, datetimes and categoricals. ``attrs["repairs"]`` counts each kind of repair.
     """
     options = Options(
-        sheet, header_row, decimal, date_order, below_limit, as_list(missing), keep_case
+        sheet, header_row, decimal, date_order, below_limit, as_list(missing), keep_case, encoding
     )
     with naming(path):
-        cells = file_cells(load(path), options, ignore=as_list(ignore))
+        repairs = Repairs()
+        cells = file_cells(load(path, encoding, repairs), options, ignore=as_list(ignore))
+        cells.repairs.update(repairs)
         return _typed(cells, options, as_list(nominal), as_list(ignore), needed)
 
 

@@ -24,10 +24,11 @@ from tamiz.tables.workbooks import SIGNATURES, workbook_rows
 _PARQUET = b"PAR1"
 
 
-def load(path: str | Path) -> bytes:
+def load(path: str | Path, encoding: str | None = None, repairs: Repairs | None = None) -> bytes:
     """A file's content: a workbook or Parquet as it is, and anything else as UTF-8 text."""
     content = read_bytes(Path(path))
-    return content if content.startswith((_PARQUET, *SIGNATURES)) else to_utf8(content)
+    is_binary = content.startswith((_PARQUET, *SIGNATURES))
+    return content if is_binary else to_utf8(content, encoding, repairs)
 
 
 def file_cells(
