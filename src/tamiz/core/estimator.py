@@ -111,6 +111,8 @@ class TableEstimator(BaseEstimator):
     """
 
     schema_: Schema
+    notes_: list[str]
+    size_: int
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         """Fit on encoded rows. A weight of 2 counts a row twice and 0 leaves it out."""

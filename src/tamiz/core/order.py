@@ -6,7 +6,8 @@ change without looking them up. Missing cells come last.
 """
 
 import numpy as np
-from numba import njit
+
+from tamiz.core.compiled import compiled
 
 ROW = 2**32 - 1
 RANK_SHIFT = 32
@@ -30,7 +31,7 @@ def sort_columns(values: np.ndarray) -> np.ndarray:
     return order
 
 
-@njit(cache=True)
+@compiled
 def _keys(values: np.ndarray, row_bits: int) -> np.ndarray:
     n_rows, n_columns = values.shape
     keys = np.empty((n_columns, n_rows), dtype=np.int64)
@@ -44,7 +45,7 @@ def _keys(values: np.ndarray, row_bits: int) -> np.ndarray:
     return keys
 
 
-@njit(cache=True)
+@compiled
 def _rank(values: np.ndarray, order: np.ndarray, row_bits: int, start: int) -> int:
     """Turn sorted keys into entries from column `start` on. Return the first that is misordered."""
     for j in range(start, len(order)):

@@ -39,6 +39,21 @@ class Rows:
     def __len__(self) -> int:
         return len(self.y)
 
+    def check(self) -> None:
+        """Refuse rows from a file that are not as described above: kernels take that on trust."""
+        nominal = self.n_levels > 0
+        codes = np.nan_to_num(self.values[:, nominal])
+        if not (
+            self.values.dtype == np.float64
+            and self.y.dtype == (np.int64 if self.n_classes else np.float64)
+            and self.values.shape == (*self.y.shape, len(self.n_levels))
+            and not np.isinf(self.values).any()
+            and ((codes >= 0) & (codes < self.n_levels[nominal]) & (codes % 1 == 0)).all()
+            and np.isfinite(self.y).all()
+            and (not self.n_classes or np.isin(self.y, np.arange(self.n_classes)).all())
+        ):
+            raise ValueError("the training rows do not fit their columns")
+
     def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
         """The result of `compute()`, worked out once for these rows."""
         if key not in self._shared:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
+from tamiz.core.stored import stored
 
 if TYPE_CHECKING:
     from collections.abc import Iterable
@@ -42,6 +43,7 @@ def from_days(days: float) -> pd.Timestamp:
     return pd.Timestamp(round(days * 86_400_000), unit="ms", tz="UTC")
 
 
+@stored("schema")
 @dataclass(frozen=True)
 class Schema:
     """Column names and, for each nominal column, its labels in order (None if numeric)."""

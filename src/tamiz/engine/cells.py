@@ -7,9 +7,11 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
+from tamiz.core.stored import stored
 from tamiz.methods.names import look_up
 
 
+@stored("spec")
 @dataclass(frozen=True)
 class Spec:
     """A name from the table of names, and the parameters that differ from its defaults."""
@@ -26,6 +28,7 @@ class Spec:
         return f"{self.name}({self.settings})" if self.parameters else self.name
 
 
+@stored("cell")
 @dataclass(frozen=True)
 class Cell:
     """`steps` run in order before `method`. With `tuned`, validation rows set the threshold."""

@@ -9,6 +9,7 @@ import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.estimator import most_probable
+from tamiz.core.stored import stored
 from tamiz.engine.cells import derive_seed
 from tamiz.methods.names import METHODS, make
 
@@ -31,6 +32,7 @@ def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
     return make(spec.name, "classification" if n_classes else "regression", **parameters)
 
 
+@stored("fitted-steps")
 @dataclass
 class Preparation:
     """Fitted steps. Resamplers act on training rows only, so they are not kept."""
@@ -63,6 +65,7 @@ class Preparation:
         return stages
 
 
+@stored("fitted-cell")
 @dataclass
 class FittedCell:
     """A fitted preparation and method. With a `threshold`, it alarms above that confidence."""

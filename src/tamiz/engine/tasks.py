@@ -13,6 +13,7 @@ import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.engine.cells import Cell, Spec, derive_seed
 from tamiz.engine.deadline import Overrun, deadline
 from tamiz.engine.fitting import FittedCell, Preparation, notes_of, stand_in
@@ -30,6 +31,7 @@ _LONG_TASK_SECONDS = 3.0
 _WARM_UP_ROWS = 60
 
 
+@stored("outcome")
 @dataclass
 class Outcome:
     """One cell on one fold. `status` is "done", "failed", or "same" as with no preparation."""

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.estimator import generator
+from tamiz.core.stored import stored
 from tamiz.ensembles.base import Bag, Ensemble, draw
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
@@ -51,6 +52,7 @@ def _with_two_classes(counts: np.ndarray, rows: Rows, rng: np.random.Generator) 
     return counts
 
 
+@stored("bagging")
 class Bagging(_Bagger):
     """A majority vote of classifiers fitted on bootstrap samples (Breiman 1996).
 
@@ -99,6 +101,7 @@ class _BalancedBagger(_Bagger):
         return int(np.flatnonzero(right_size)[0])
 
 
+@stored("under-bagging")
 class UnderBagging(_BalancedBagger):
     """Each bag has the whole smallest class, and as many rows drawn from each other class.
 
@@ -114,12 +117,14 @@ class UnderBagging(_BalancedBagger):
         return int(np.flatnonzero(right_size)[-1])
 
 
+@stored("under-bagging2")
 class UnderBagging2(UnderBagging):
     """`UnderBagging` with the smallest class drawn with replacement too (Galar et al. 2012)."""
 
     _keeps_whole = False
 
 
+@stored("over-bagging")
 class OverBagging(_BalancedBagger):
     """Each bag has the whole largest class, and as many rows drawn from each other class.
 
@@ -132,12 +137,14 @@ class OverBagging(_BalancedBagger):
         return int(class_sizes.max())
 
 
+@stored("over-bagging2")
 class OverBagging2(OverBagging):
     """`OverBagging` with the largest class drawn with replacement too (Galar et al. 2012)."""
 
     _keeps_whole = False
 
 
+@stored("under-over-bagging")
 class UnderOverBagging(_BalancedBagger):
     """Balanced bags that grow in equal steps to the size of the largest class.
 
@@ -148,6 +155,7 @@ class UnderOverBagging(_BalancedBagger):
         return max(int(class_sizes.max()) * turn // self.n_estimators, 1)
 
 
+@stored("smote-bagging")
 class SMOTEBagging(_Bagger):
     """Balanced bags whose positive rows go from nearly all synthetic to all resampled.
 
@@ -169,12 +177,14 @@ class SMOTEBagging(_Bagger):
             yield bag.with_positives(parents.blend(size - resampled, rng), typical)
 
 
+@stored("msmote-bagging")
 class MSMOTEBagging(SMOTEBagging):
     """`SMOTEBagging` with MSMOTE, which avoids noisy rows (Galar et al. 2012)."""
 
     _source = staticmethod(msmote_source)
 
 
+@stored("iivotes")
 class IIVotes(_Bagger):
     """Each bag favours the rows that the vote so far gets wrong, and goes through SPIDER.
 

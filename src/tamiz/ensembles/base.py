@@ -40,7 +40,7 @@ class ImbalancedClassifier(TableClassifier):
         elif not weight.all():
             rows, weight = rows.take(np.flatnonzero(weight)), weight[weight > 0]
         check_classes(self, rows, any_classes=self.any_classes)
-        self.notes_: list[str] = []
+        self.notes_ = []
         self._fit(rows, weight)
         return self
 
@@ -108,6 +108,7 @@ class Ensemble(ImbalancedClassifier):
     """
 
     estimators_: list[TableClassifier]
+    seen_: np.ndarray
 
     def __init__(
         self,

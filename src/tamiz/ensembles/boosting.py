@@ -9,6 +9,7 @@ import numpy as np
 
 from tamiz.core.estimator import generator
 from tamiz.core.moments import moments
+from tamiz.core.stored import stored
 from tamiz.ensembles.base import Bag, Ensemble, undersample
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
@@ -56,6 +57,7 @@ class Booster(Ensemble):
     _graded = False
     # Whether a round draws its own rows, so that the one after a useless member may do better.
     _resamples = False
+    estimator_weights_: list[float]
 
     def _bag(self, state: Round) -> Bag:
         return Bag(state.rows, state.weight)
@@ -109,6 +111,7 @@ class Booster(Ensemble):
         return votes / sum(self.estimator_weights_)
 
 
+@stored("adaboost-m1")
 class AdaBoostM1(Booster):
     """AdaBoost.M1 (Freund and Schapire 1997), for any number of classes.
 
@@ -126,6 +129,7 @@ class AdaBoostM1(Booster):
     any_classes = True
 
 
+@stored("adaboost")
 class AdaBoost(Booster):
     """AdaBoost for two classes (Freund and Schapire 1997), where it is `AdaBoostM1`.
 
@@ -133,6 +137,7 @@ class AdaBoost(Booster):
     """
 
 
+@stored("adaboost-m2")
 class AdaBoostM2(Booster):
     """AdaBoost.M2, in which members vote, and are judged, by their confidence.
 
@@ -142,6 +147,7 @@ class AdaBoostM2(Booster):
     _graded = True
 
 
+@stored("adac2")
 class AdaC2(Booster):
     """AdaBoost in which every round multiplies each row's weight by its class's cost.
 
@@ -156,6 +162,7 @@ class AdaC2(Booster):
         return costs[rows.y]
 
 
+@stored("rus-boost")
 class RUSBoost(Booster):
     """AdaBoost.M2 with each round trained on the positive rows and as many negative ones.
 
@@ -172,6 +179,7 @@ class RUSBoost(Booster):
         return Bag(state.rows, weight * (counts.sum() * state.weight.mean() / weight.sum()))
 
 
+@stored("smote-boost")
 class SMOTEBoost(Booster):
     """AdaBoost.M2 with fresh SMOTE rows in each round.
 
@@ -212,12 +220,14 @@ class SMOTEBoost(Booster):
         return bag.with_positives(parents.blend(count, state.rng), state.weight.mean())
 
 
+@stored("msmote-boost")
 class MSMOTEBoost(SMOTEBoost):
     """`SMOTEBoost` with MSMOTE, which avoids noisy rows (Hu, Liang, Ma and He 2009)."""
 
     _source = staticmethod(msmote_source)
 
 
+@stored("databoost-im")
 class DataBoostIM(Booster):
     """AdaBoost.M1 with synthetic rows of both classes, which carry the hardest rows' weight.
 

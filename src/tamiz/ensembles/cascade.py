@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tamiz.core.estimator import generator
+from tamiz.core.stored import stored
 from tamiz.ensembles.base import undersample
 from tamiz.ensembles.boosting import Booster
 from tamiz.resampling.neighbours import class_rows
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from tamiz.core.rows import Rows
 
 
+@stored("easy-ensemble")
 class EasyEnsemble(Booster):
     """One vote of several AdaBoost runs, each on the positive rows and as many negative ones.
 
@@ -56,6 +58,7 @@ class EasyEnsemble(Booster):
         return slice(start, None)
 
 
+@stored("balance-cascade")
 class BalanceCascade(EasyEnsemble):
     """`EasyEnsemble` in which each run sees only the negative rows that earlier runs got wrong.
 
@@ -75,6 +78,8 @@ class BalanceCascade(EasyEnsemble):
     threshold_ : float
         The share of the vote above which a row is positive.
     """
+
+    threshold_: float
 
     def __init__(
         self,

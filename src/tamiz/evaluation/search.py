@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.evaluation.goal import Goal, best_threshold
 from tamiz.evaluation.metrics import COUNT_METRICS, Counts, Truth, direction
 
@@ -18,6 +19,7 @@ POOL = 10
 MAX_MEMBERS = 7
 
 
+@stored("vote")
 @dataclass(frozen=True)
 class Vote:
     """One model, or an alarm when the weights of the members that alarm exceed `threshold`."""

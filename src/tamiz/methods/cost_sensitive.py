@@ -10,6 +10,7 @@ from scipy.special import expit
 
 from tamiz.core.estimator import generator
 from tamiz.core.parameters import check_count, check_number
+from tamiz.core.stored import stored
 from tamiz.ensembles.base import ImbalancedClassifier
 from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import NOT_CONVERGED
@@ -35,6 +36,7 @@ def _scaled(rows: Rows, weight: np.ndarray) -> tuple[Encoder, np.ndarray]:
     return encode(rows, None if (weight == 1).all() else weight)
 
 
+@stored("c45-cs")
 class CostSensitiveC45(ImbalancedClassifier):
     """C4.5 grown on rows weighted so that every class weighs the same (Ting 2002).
 
@@ -51,6 +53,8 @@ class CostSensitiveC45(ImbalancedClassifier):
     """
 
     any_classes = True
+    costs_: np.ndarray
+    estimator_: C45Classifier
 
     def __init__(
         self,
@@ -77,6 +81,7 @@ class CostSensitiveC45(ImbalancedClassifier):
         return _by_expected_cost(proba, self.costs_) if self.min_expected_cost else proba
 
 
+@stored("svm-cs")
 class CostSensitiveSVM(ImbalancedClassifier):
     """A linear SVM on standardised inputs, with a larger penalty for the rarer class.
 
@@ -91,6 +96,11 @@ class CostSensitiveSVM(ImbalancedClassifier):
     pos_label : label, default=None
         The positive class; by default the rarer.
     """
+
+    encoder_: Encoder
+    weights_: np.ndarray
+    bias_: float
+    n_iter_: int
 
     def __init__(self, C: float = 1.0, *, max_iter: int = 500, pos_label: Any = None) -> None:
         self.C = C
@@ -131,6 +141,7 @@ def _svm_objective(
     return value, np.append(weights - pull @ inputs, -pull.sum())
 
 
+@stored("nn-cs")
 class CostSensitiveNetwork(ImbalancedClassifier):
     """A neural network whose outputs are multiplied by the class costs (Zhou and Liu 2006).
 
@@ -147,6 +158,10 @@ class CostSensitiveNetwork(ImbalancedClassifier):
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
     """
+
+    encoder_: Encoder
+    costs_: np.ndarray
+    layers_: list[np.ndarray]
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.moments import bounds, moments
+from tamiz.core.stored import stored
 
 if TYPE_CHECKING:
     from tamiz.core.rows import Rows
@@ -25,6 +26,7 @@ def common_labels(cells: np.ndarray, weight: np.ndarray | None) -> tuple[np.ndar
     return labels, counts[labels] / counts.sum()
 
 
+@stored("encoder")
 @dataclass(frozen=True)
 class Encoder:
     """Z-scores for numeric columns, then a 0/1 indicator for each common label.

@@ -6,8 +6,9 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from numba import njit
 from scipy.special import expit
+
+from tamiz.core.compiled import compiled
 
 # LeCun's scaled tanh, which keeps standardised inputs near unit variance from layer to layer.
 _HEIGHT, _SLOPE = 1.7159, 2 / 3
@@ -43,7 +44,7 @@ def network_outputs(layers: list[np.ndarray], signal: np.ndarray) -> np.ndarray:
     return expit(signal @ layers[-1][:-1] + layers[-1][-1])
 
 
-@njit(cache=True)
+@compiled
 def _descend(
     inputs: np.ndarray,
     y: np.ndarray,

@@ -24,6 +24,9 @@ class Step(BaseEstimator):
         Present when the step removed or filled something: counts such as "rows removed".
     """
 
+    notes_: list[str]
+    changes_: dict[str, int]
+
     def prepare_rows(self, rows: Rows) -> Rows:
         """Learn the step and return the training rows after it: `rows` itself if unchanged."""
         raise NotImplementedError

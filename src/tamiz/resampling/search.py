@@ -10,7 +10,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from tamiz.core.compiled import compiled
 
 BLOCK = 128
 STEP = 4
@@ -52,6 +53,8 @@ def search(
     1. A missing cell adds 1 to either. Ties go to the earlier point. If `queries` is `tree`, no
     point is its own neighbour. A query ends early once it has `k` points within `enough`.
     """
+    if queries.low.shape[1] != tree.low.shape[1]:
+        raise ValueError("The queries and the points have different columns.")
     found = np.zeros((len(queries.order), k), dtype=np.int64)
     distances = np.full(found.shape, np.inf, dtype=np.float32)
     if k:
@@ -69,7 +72,7 @@ def condense(points: np.ndarray, radius: np.ndarray) -> np.ndarray:
     return taken
 
 
-@njit(cache=True)
+@compiled
 def _select(keys: np.ndarray, order: np.ndarray, left: int, right: int, middle: int) -> None:
     """Reorder `left..right` so that no key before `middle` exceeds one after it."""
     while left < right:
@@ -90,7 +93,7 @@ def _select(keys: np.ndarray, order: np.ndarray, left: int, right: int, middle: 
             right = j
 
 
-@njit(cache=True)
+@compiled
 def _split_nodes(
     points: np.ndarray,
     order: np.ndarray,
@@ -133,7 +136,7 @@ def _split_nodes(
         nodes[second, _START], nodes[second, _STOP] = middle, stop
 
 
-@njit(cache=True)
+@compiled
 def _term(difference: np.float32, gower: bool | np.bool_) -> np.float32:
     if gower:
         return abs(difference) if abs(difference) < _ONE else _ONE
@@ -141,7 +144,7 @@ def _term(difference: np.float32, gower: bool | np.bool_) -> np.float32:
     return difference * difference
 
 
-@njit(cache=True)
+@compiled
 def _scan(point: np.ndarray, block: np.ndarray, gower: bool | np.bool_, out: np.ndarray) -> None:
     """The distances from a point to a block."""
     for i in range(BLOCK):
@@ -155,7 +158,7 @@ def _scan(point: np.ndarray, block: np.ndarray, gower: bool | np.bool_, out: np.
             out[i] += first + second
 
 
-@njit(cache=True)
+@compiled
 def _count_within(distances: np.ndarray, limit: np.float32) -> int:
     count = 0
     for i in range(BLOCK):
@@ -163,7 +166,7 @@ def _count_within(distances: np.ndarray, limit: np.float32) -> int:
     return count
 
 
-@njit(cache=True)
+@compiled
 def _bound(
     block: np.ndarray, low: np.ndarray, high: np.ndarray, gower: bool, out: np.ndarray
 ) -> None:
@@ -183,7 +186,7 @@ def _bound(
         out[i] *= np.float32(0.9999)  # room for rounding
 
 
-@njit(cache=True)
+@compiled
 def _nearer(low: np.ndarray, high: np.ndarray, tree: SearchTree, first: int, second: int) -> int:
     """The one of two nodes whose centre is nearer to that of a box."""
     lead = 0.0
@@ -195,7 +198,7 @@ def _nearer(low: np.ndarray, high: np.ndarray, tree: SearchTree, first: int, sec
     return second if lead > 0 else first
 
 
-@njit(cache=True)
+@compiled
 def _insert(found: np.ndarray, distances: np.ndarray, row: int, new: int, far: np.float32) -> None:
     """Put a point in its place in a row's list, if it is near enough."""
     last = found.shape[1] - 1
@@ -212,7 +215,7 @@ def _insert(found: np.ndarray, distances: np.ndarray, row: int, new: int, far: n
         found[row, place], distances[row, place] = new, far
 
 
-@njit(cache=True)
+@compiled
 def _search(
     queries: SearchTree,
     tree: SearchTree,
@@ -266,7 +269,7 @@ def _search(
                 limit[q] = reach if reach > enough else -1
 
 
-@njit(cache=True)
+@compiled
 def _condense(
     points: np.ndarray, radius: np.ndarray, store: np.ndarray, taken: np.ndarray, out: np.ndarray
 ) -> None:

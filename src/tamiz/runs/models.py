@@ -10,6 +10,7 @@ import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.engine.fitting import FittedCell, prediction_type
 from tamiz.methods.fitting import one_thread
 from tamiz.runs.storage import storable
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from tamiz.evaluation.search import Vote
 
 
+@stored("saved-models")
 @dataclass
 class SavedModels:
     """Any cell or vote of a data set, ready to predict.
@@ -51,6 +53,14 @@ class SavedModels:
     errors: dict[str, list[float]] = field(default_factory=dict)
     fitted: dict[str, FittedCell] = field(default_factory=dict)
     study: Any = None
+
+    def check_loaded(self) -> None:
+        """Use what was loaded, so that damage shows now and not in a later prediction."""
+        Rows(self.values, self.schema.n_levels, self.y, len(self.classes or ())).check()
+        for name in self.roles.values():
+            self.members(name)
+        for model in self.fitted.values():
+            model.predict(self.values[:200])
 
     def resolve(self, model: str) -> str:
         """The model's own name, from that or from a role."""

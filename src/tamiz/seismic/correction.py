@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tamiz.core.stored import stored
+
 # A correction never multiplies or divides the hazard by more than e^2.5, about 12.
 _LARGEST_SHIFT = 2.5
 # One over the variance allowed to an effect before any row is seen. Inputs without a usual
@@ -14,6 +16,7 @@ _PENALTY = 100.0
 _PENALTY_FROM_NOTHING = 2000.0
 
 
+@stored("hazard-correction")
 @dataclass(frozen=True)
 class Correction:
     """hazard × exp(intercept + the sum of effect × input)."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.errors import InputError
+from tamiz.core.stored import stored
 from tamiz.seismic.likelihood import Likelihood, mean_productivity
 from tamiz.seismic.omori import Decay, omori
 
@@ -25,6 +26,7 @@ _TIME_STEPS = 80
 _MAGNITUDE_STEPS = 40
 
 
+@stored("etas")
 @dataclass(frozen=True)
 class Etas:
     """Events a day above `floor`: mu + the sum of k 10^(alpha (M - floor)) (t - t_j + c)^-p.

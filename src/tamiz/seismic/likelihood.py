@@ -12,8 +12,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from tamiz.core.compiled import compiled
 from tamiz.seismic.omori import NODES, SMALLEST_C, Decay, omori
 
 MAX_BRANCHING_RATIO = 0.99
@@ -144,7 +144,7 @@ class Likelihood:
         return np.array(Point(0.0, 1.0, -slope(step, 0), by_c, by_p, -slope(0, step), 0.0))
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _scan(
     gaps: np.ndarray,
     lost: np.ndarray,

@@ -10,7 +10,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
+
+from tamiz.core.compiled import compiled
 
 NODES = np.exp(np.arange(-16.0, 13.0))
 SMALLEST_C = 1e-4
@@ -55,7 +56,7 @@ def fading(lifetime: float) -> Decay:
     return Decay(np.ones(1), np.array([1 / lifetime]))
 
 
-@njit(cache=True)
+@compiled
 def _accumulate(
     days: np.ndarray,
     weights: np.ndarray,

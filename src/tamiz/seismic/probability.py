@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.evaluation.probability import log2_likelihood
 from tamiz.seismic.correction import Correction, Examples
 from tamiz.seismic.etas import PROBABILITY_FLOOR, Etas, chance, fit_etas
@@ -41,6 +42,7 @@ _CLEAR_EVIDENCE = math.log(100)
 _MOST_CLOCK_ROWS = 5000
 
 
+@stored("forecaster")
 @dataclass(frozen=True)
 class Forecaster:
     """The chance of a target earthquake within the horizon, at any moment.

@@ -9,8 +9,8 @@ import math
 from typing import TYPE_CHECKING
 
 import numpy as np
-from numba import njit
 
+from tamiz.core.compiled import compiled
 from tamiz.seismic.omori import Decay, fading
 from tamiz.seismic.outlines import EARTH_RADIUS_KM
 
@@ -155,7 +155,7 @@ def _isolation(history: History) -> np.ndarray:
     return np.clip(np.log10(nearest), -1, 3)
 
 
-@njit(cache=True)
+@compiled
 def _find_nearest(
     days: np.ndarray, points: np.ndarray, rarity: np.ndarray, nearest: np.ndarray
 ) -> None:

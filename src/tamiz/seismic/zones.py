@@ -12,6 +12,7 @@ import pandas as pd
 import shapely
 
 from tamiz.core.errors import InputError
+from tamiz.core.stored import stored
 from tamiz.seismic.outlines import (
     EARTH_RADIUS_KM,
     Outline,
@@ -33,6 +34,7 @@ if TYPE_CHECKING:
 _MOST_DRAWS = 1_000_000
 
 
+@stored("zone")
 @dataclass(frozen=True)
 class Zone:
     """A circle or a polygon on the Earth, or with only a name the whole catalog.

@@ -10,6 +10,7 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import from_days, to_days
+from tamiz.core.stored import stored
 from tamiz.engine.fitting import above
 from tamiz.seismic.features.indicators import FIRST_ROW
 from tamiz.tables.dates import read_date
@@ -27,6 +28,7 @@ _DATES_ONLY_SHARE = 0.9
 _MAGNITUDE_SLACK = 0.25
 
 
+@stored("zone-model")
 @dataclass(frozen=True)
 class ZoneModel:
     """What a forecast needs beside the saved classifiers.

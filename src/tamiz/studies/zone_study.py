@@ -10,6 +10,7 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, from_days, to_days
+from tamiz.core.stored import stored
 from tamiz.engine.dataset import Dataset
 from tamiz.evaluation.splits import time_blocks, time_folds
 from tamiz.seismic.etas import fit_etas
@@ -52,6 +53,7 @@ def _hole(days: np.ndarray) -> str | None:
     )
 
 
+@stored("question")
 @dataclass(frozen=True)
 class Question:
     """Will there be an earthquake of this magnitude, in this zone, within the horizon?"""

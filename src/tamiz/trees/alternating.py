@@ -10,6 +10,7 @@ import numpy as np
 from tamiz.core.estimator import TableRegressor
 from tamiz.core.order import ROUNDING
 from tamiz.core.parameters import check_count, check_number
+from tamiz.core.stored import stored
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import row_weights
 from tamiz.trees.linear import Coding, product
@@ -24,6 +25,7 @@ _MAX_INDICATORS = 64
 _TIE = 1e-9
 
 
+@stored("amt-line")
 class Line(NamedTuple):
     """A prediction node: a straight line in one term (-1 for none), already shrunk."""
 
@@ -40,6 +42,7 @@ class Line(NamedTuple):
         return np.where(np.isnan(x), self.if_missing, self.intercept + self.slope * x)
 
 
+@stored("amt-splitter")
 class Splitter(NamedTuple):
     """A test under a prediction node. Splitter k leads to nodes 3k + 1, 3k + 2 and 3k + 3."""
 
@@ -57,6 +60,7 @@ def _sides(x: np.ndarray, cut: float | np.ndarray) -> list[np.ndarray]:
     return [x <= cut, x > cut, np.isnan(x)]
 
 
+@stored("amt")
 class AlternatingModelTree(Readable, TableRegressor):
     """A sum of one-column straight lines, each of which applies to part of the rows.
 
@@ -74,6 +78,12 @@ class AlternatingModelTree(Readable, TableRegressor):
     ----------
     Frank, Mayo and Kramer, "Alternating model trees", ACM Symposium on Applied Computing, 2015.
     """
+
+    coding_: Coding
+    term_columns_: np.ndarray
+    term_thresholds_: np.ndarray
+    lines_: list[Line]
+    splitters_: list[Splitter]
 
     def __init__(self, n_iterations: int = 10, shrinkage: float = 1.0) -> None:
         self.n_iterations = n_iterations
@@ -109,7 +119,7 @@ class AlternatingModelTree(Readable, TableRegressor):
     ) -> None:
         mean = float(y[0] + np.average(y - y[0], weights=weight))
         self.lines_ = [Line(-1, 0.0, mean, mean, float(weight.sum()))]
-        self.splitters_: list[Splitter] = []
+        self.splitters_ = []
         residuals = y - mean
         negligible = 1e-20 * (weight @ residuals**2)
         nodes = [_Node.of(terms, weight, np.arange(len(y)))]

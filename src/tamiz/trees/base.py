@@ -22,7 +22,6 @@ class Readable(TableEstimator):
     """A model that can be printed and drawn. Subclasses write `_outline`."""
 
     n_levels_: np.ndarray
-    size_: int
 
     def _outline(self, wording: outline.Wording) -> outline.Part:
         raise NotImplementedError
@@ -70,6 +69,7 @@ class PlainTree(Readable):
 
     # Whether a value equal to a threshold takes the upper branch.
     _strict = False
+    tree_: Tree
 
     def _keep(self, tree: Tree, rows: Rows) -> Self:
         self.tree_, self.n_levels_, self.size_ = tree, rows.n_levels, tree.size(rows.n_levels)

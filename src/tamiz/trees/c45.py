@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 import numpy as np
 
 from tamiz.core.parameters import check_flag, check_number
+from tamiz.core.stored import stored
 from tamiz.trees import c45_pruning, cuts
 from tamiz.trees.base import TreeClassifier
 from tamiz.trees.compiled import inner
@@ -84,6 +85,7 @@ class GainRatio(NamedTuple):
         return column, int(proposals[column, 2])
 
 
+@stored("c45")
 class C45Classifier(TreeClassifier):
     """The C4.5 decision tree, which Weka calls J48.
 

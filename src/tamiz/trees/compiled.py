@@ -5,8 +5,10 @@ from typing import Any
 from numba import njit, types
 from numba.extending import intrinsic
 
+from tamiz.core.compiled import compiled
+
 # Called from Python.
-kernel = njit(cache=True, error_model="numpy")
+kernel = compiled(error_model="numpy")
 
 # Called from kernels only, whose cached code includes them. Leaving out the wrappers that Python
 # would need shortens compilation.

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.trees.compiled import inner, kernel
 from tamiz.trees.nodes import as_kernel_input
 from tamiz.trees.outline import number
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from tamiz.trees.outline import Wording
 
 
+@stored("label-ranks")
 class Coding(NamedTuple):
     """For each column, its labels' ranks (none if numeric) and what replaces a missing value."""
 
@@ -93,6 +95,7 @@ def _label_ranks(codes: np.ndarray, y: np.ndarray, weight: np.ndarray, n_labels:
     return means.round(11).argsort(kind="stable").argsort().astype(np.float64)
 
 
+@stored("equations")
 class Equations(NamedTuple):
     """Linear equations over the same terms.
 
@@ -110,6 +113,12 @@ class Equations(NamedTuple):
 
     def evaluate(self, coded: np.ndarray, chosen: np.ndarray) -> np.ndarray:
         """For each row, the value of the equation chosen for it."""
+        if not (
+            len(self.columns) == len(self.thresholds) == self.coefficients.shape[1] - 1
+            and _within(self.columns, coded.shape[1])
+            and _within(chosen, len(self.coefficients))
+        ):
+            raise ValueError("The equations do not fit these columns.")
         return _evaluate(*self, coded, chosen)
 
     def only(self, equation: int) -> Equations:
@@ -126,6 +135,10 @@ class Equations(NamedTuple):
                 columns, thresholds, coefficients[:-1], strict=True
             )
         ]
+
+
+def _within(positions: np.ndarray, length: int) -> bool:
+    return bool(((positions >= 0) & (positions < length)).all())
 
 
 def product(coefficient: float, term: str) -> str:

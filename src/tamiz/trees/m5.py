@@ -10,6 +10,7 @@ import numpy as np
 from tamiz.core.estimator import TableRegressor
 from tamiz.core.parameters import check_flag, check_number
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.trees.base import Readable
 from tamiz.trees.growth import Limits, grow, row_weights
 from tamiz.trees.linear import Coding, Equations
@@ -24,6 +25,7 @@ _MIN_DEVIATION = 0.05
 
 class _M5(Readable, TableRegressor):
     _linear = True
+    coding_: Coding
 
     def __init__(self, min_split: float = 4, prune: bool = True, smooth: bool = True) -> None:
         self.min_split = min_split
@@ -57,6 +59,7 @@ class _M5(Readable, TableRegressor):
         )
 
 
+@stored("m5p")
 class M5PRegressor(_M5):
     """The M5' model tree: a binary tree with a linear equation in each leaf.
 
@@ -76,6 +79,9 @@ class M5PRegressor(_M5):
     Quinlan, "Learning with continuous classes", 1992.
     Wang and Witten, "Induction of model trees for predicting continuous classes", 1997.
     """
+
+    tree_: Tree
+    equations_: Equations
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         weight = row_weights(rows, weight)
@@ -97,12 +103,14 @@ class M5PRegressor(_M5):
         )
 
 
+@stored("m5p-regression")
 class M5RegressionTree(M5PRegressor):
     """An M5' tree with a constant in each leaf. The parameters are those of `M5PRegressor`."""
 
     _linear = False
 
 
+@stored("m5-rule")
 class Rule(NamedTuple):
     """If every one of these columns is above its threshold or not, as stated, use the equation."""
 
@@ -119,6 +127,7 @@ class Rule(NamedTuple):
         return rows
 
 
+@stored("m5rules")
 class M5RulesRegressor(_M5):
     """An ordered list of rules, each with a linear equation. The first that matches predicts.
 
@@ -130,10 +139,12 @@ class M5RulesRegressor(_M5):
     Holmes, Hall and Frank, "Generating rule sets from model trees", 1999.
     """
 
+    rules_: list[Rule]
+
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         weight = row_weights(rows, weight)
         coded = self._code(rows, weight)
-        self.rules_: list[Rule] = []
+        self.rules_ = []
         while weight.any():
             self.rules_.append(_largest_leaf(*self._build(coded, weight)))
             weight[self.rules_[-1].covered(coded.values, np.flatnonzero(weight))] = 0

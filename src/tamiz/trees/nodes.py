@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.trees.compiled import borrowed, inner, kernel
 
 # Fields of `Tree.links`.
@@ -16,6 +17,7 @@ THRESHOLD, SHARE, WEIGHT, SUMS = range(4)
 NEARLY_ZERO = 1e-300
 
 
+@stored("tree")
 class Tree(NamedTuple):
     """Node 0 is the root. Siblings are adjacent, in branch order, and come after their parent.
 
@@ -52,7 +54,26 @@ class Tree(NamedTuple):
 
         A row whose tested value is missing gets a mixture of the branches, by their shares.
         """
+        if len(outputs) != len(self.links) or self.links[:, COLUMN].max() >= values.shape[1]:
+            raise ValueError("The tree does not fit these columns.")
         return _mix(self.links, self.numbers, as_kernel_input(values), outputs)
+
+    def check_loaded(self) -> None:
+        """Refuse tables that are not a tree, since the kernels do not check their indices."""
+        links, numbers = self
+        parents = np.flatnonzero(links[:, N_CHILDREN])
+        parents = parents[links[parents, FIRST_CHILD].argsort()]
+        first, count = links[parents, FIRST_CHILD], links[parents, N_CHILDREN]
+        if not (
+            (links.dtype, numbers.dtype) == (np.int64, np.float64)
+            and links.shape == (len(numbers), BRANCH + 1)
+            and len(numbers[0]) > SUMS
+            and links[:, :BRANCH].min() >= 0
+            and (first > parents).all()
+            and (count <= np.diff(first, append=len(links))).all()
+            and (np.isnan(numbers[parents, THRESHOLD]) | (count == 2)).all()
+        ):
+            raise ValueError("a tree's nodes do not fit together")
 
 
 def as_kernel_input(array: np.ndarray) -> np.ndarray:

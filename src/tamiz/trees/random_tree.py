@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any, Self
 
 from tamiz.core.parameters import check_count
+from tamiz.core.stored import stored
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
@@ -40,6 +41,7 @@ class _RandomTree(PlainTree):
         return self._keep(tree, rows)
 
 
+@stored("random-tree-classifier")
 class RandomTreeClassifier(_RandomTree, TreeClassifier):
     """An unpruned tree that splits by information gain on a few columns drawn at each node.
 
@@ -61,6 +63,7 @@ class RandomTreeClassifier(_RandomTree, TreeClassifier):
     """
 
 
+@stored("random-tree-regressor")
 class RandomTreeRegressor(_RandomTree, TreeRegressor):
     """An unpruned tree that splits by squared error on a few columns drawn at each node.
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from tamiz.core.parameters import check_count, check_flag
+from tamiz.core.stored import stored
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.compiled import borrowed, inner, kernel
@@ -65,6 +66,7 @@ class _REPTree(PlainTree):
         return np.sort(present[::n_folds])
 
 
+@stored("reptree-classifier")
 class REPTreeClassifier(_REPTree, TreeClassifier):
     """A tree grown by information gain and pruned on held-out rows (reduced-error pruning).
 
@@ -90,6 +92,7 @@ class REPTreeClassifier(_REPTree, TreeClassifier):
     """
 
 
+@stored("reptree-regressor")
 class REPTreeRegressor(_REPTree, TreeRegressor):
     """A tree grown by squared error and pruned on held-out rows (reduced-error pruning).
 

@@ -38,7 +38,7 @@ class Preparation(Step):
 
     def _count(self, change: str, count: Any) -> None:
         if count:
-            self.changes_: dict[str, int] = getattr(self, "changes_", {}) | {change: int(count)}
+            self.changes_ = getattr(self, "changes_", {}) | {change: int(count)}
 
     def _transformed(self, rows: Rows, idle_note: str, change: str = "") -> Rows:
         """The training rows through `transform_rows`; `change` counts cells emptied or filled."""
@@ -152,6 +152,8 @@ class ColumnChoice(Preparation):
     kept_ : array of int
         Their positions, in the table's order.
     """
+
+    kept_: np.ndarray
 
     def _keep(self, rows: Rows, kept: np.ndarray, idle_note: str) -> Rows:
         self.kept_ = np.sort(kept)

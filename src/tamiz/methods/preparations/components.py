@@ -10,12 +10,14 @@ from tamiz.core.moments import moments
 from tamiz.core.parameters import check_choice, check_number
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
+from tamiz.core.stored import stored
 from tamiz.methods.columns import elbow
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
 from tamiz.methods.preparations.selection import number_to_keep
 
 
+@stored("loadings")
 @dataclass(frozen=True)
 class Loadings:
     """The principal components of a table.
@@ -76,6 +78,7 @@ def principal_weights(
     return Loadings(shares, axes, weights / weights.sum(), mean, unit)
 
 
+@stored("pca")
 class PrincipalComponents(Preparation):
     """Replaces the numeric inputs by their leading principal components (Hotelling, 1933).
 
@@ -93,6 +96,10 @@ class PrincipalComponents(Preparation):
     ----------
     loadings_ : Loadings
     """
+
+    numeric_: np.ndarray
+    nominal_: np.ndarray
+    loadings_: Loadings
 
     def __init__(self, variance: float | str = 0.9, standardise: bool = True) -> None:
         self.variance = variance
@@ -127,6 +134,7 @@ class PrincipalComponents(Preparation):
         )
 
 
+@stored("select-loadings")
 class SelectByLoadings(ColumnChoice):
     """Keeps the numeric inputs that weigh most in the leading components, and all nominal ones.
 
@@ -142,6 +150,8 @@ class SelectByLoadings(ColumnChoice):
     scores_ : array of shape (n_columns,)
         The weights; 0 for a nominal column.
     """
+
+    scores_: np.ndarray
 
     def __init__(
         self, k: int | None = None, variance: float | str = 0.9, standardise: bool = True

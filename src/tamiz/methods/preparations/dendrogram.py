@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.parameters import check_choice, check_number
+from tamiz.core.stored import stored
 from tamiz.methods.encoding import UnitScale
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
@@ -18,6 +19,7 @@ METRICS = {"manhattan": "cityblock", "euclidean": "euclidean", "cosine": "cosine
 PART_ROWS = 2000  # a dendrogram's time and memory grow with the square of its rows
 
 
+@stored("dendrogram")
 class DendrogramOutliers(Preparation):
     """Removes the training rows that join a single-linkage dendrogram last.
 

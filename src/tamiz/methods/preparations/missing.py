@@ -8,8 +8,9 @@ import numpy as np
 
 from tamiz.core.moments import moments
 from tamiz.core.parameters import check_number
+from tamiz.core.stored import stored
 from tamiz.methods.columns import column_position
-from tamiz.methods.encoding import encode
+from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
 
@@ -21,6 +22,7 @@ ROWS_PER_PREDICTOR = 5
 PENALTIES = np.array([1e-9, *np.logspace(-4, 3, 15)])[:, None]  # per row, on z-scores
 
 
+@stored("mute")
 class DropMuteColumns(ColumnChoice):
     """Drops the inputs that are mostly empty. If all are, the fullest stays.
 
@@ -42,8 +44,11 @@ class DropMuteColumns(ColumnChoice):
         return self._keep(rows, kept, "No column was removed as mute.")
 
 
+@stored("zero-missing")
 class ZeroAsMissing(Preparation):
     """Reads a zero in a numeric input as "not recorded". A column of only 0 and 1 is left alone."""
+
+    applies_: np.ndarray
 
     def _prepare(self, rows: Rows) -> Rows:
         ones = rows.values == 1
@@ -64,11 +69,14 @@ def _typical(values: np.ndarray, n_levels: np.ndarray) -> np.ndarray:
     return typical
 
 
+@stored("impute-mean")
 class ImputeMean(Preparation):
     """Fills an empty input with its column's training mean, or its commonest label.
 
     A column with no training value stays empty.
     """
+
+    fill_: np.ndarray
 
     def _learn(self, rows: Rows) -> None:
         self.fill_ = _typical(rows.values, rows.n_levels)
@@ -84,6 +92,7 @@ class ImputeMean(Preparation):
         return np.where(np.isnan(values), self._estimates(values), values)
 
 
+@stored("impute-kind")
 class ImputeKindMean(ImputeMean):
     """Fills an empty input with the mean, or commonest label, among rows of the same kind.
 
@@ -94,6 +103,10 @@ class ImputeKindMean(ImputeMean):
     kind : int or str, default=0
         The position or name of the column that tells the kinds apart.
     """
+
+    column_: int
+    kinds_: np.ndarray
+    kind_fill_: np.ndarray
 
     def __init__(self, kind: int | str = 0) -> None:
         self.kind = kind
@@ -115,12 +128,19 @@ class ImputeKindMean(ImputeMean):
         return self.kind_fill_[found]
 
 
+@stored("impute-regression")
 class ImputeByRegression(ImputeMean):
     """Fills an empty numeric input from the row's other inputs (Buck, 1960), never the target.
 
     Each column has a ridge regression on up to ten inputs that correlate best with it, and its
     estimates stay within its training range. Labels are filled with the commonest.
     """
+
+    encoder_: Encoder
+    low_: np.ndarray
+    high_: np.ndarray
+    coef_: np.ndarray
+    intercept_: np.ndarray
 
     def _learn(self, rows: Rows) -> None:
         super()._learn(rows)

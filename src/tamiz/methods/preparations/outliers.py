@@ -14,6 +14,7 @@ from scipy.special import ndtri, stdtrit
 
 from tamiz.core.moments import ROUNDING
 from tamiz.core.parameters import check_number
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
 
@@ -34,6 +35,9 @@ class _Fenced(Preparation):
     low_, high_ : arrays of shape (n_columns,)
         Cells beyond these are outliers.
     """
+
+    low_: np.ndarray
+    high_: np.ndarray
 
     def _fences(self, ordered: np.ndarray) -> tuple[float, float]:
         """The fences for sorted values that run from 0 to 1."""
@@ -70,6 +74,7 @@ class _Fenced(Preparation):
         return np.where((values < self.low_) | (values > self.high_), np.nan, values)
 
 
+@stored("iqr")
 class InterquartileOutliers(_Fenced):
     """Values far beyond the quartiles are outliers (Tukey, 1977).
 
@@ -124,6 +129,7 @@ class _Tested(_Fenced):
         return min(low, kept[0]), max(high, kept[-1])
 
 
+@stored("grubbs")
 class GrubbsOutliers(_Tested):
     """Grubbs's test (1969), repeated as by Rosner (1983) so that outliers cannot hide each other.
 
@@ -146,6 +152,7 @@ class GrubbsOutliers(_Tested):
         return mean - reach, mean + reach
 
 
+@stored("dixon")
 class DixonOutliers(_Tested):
     """Dixon's test (1951): the gap to an extreme value's neighbours, as a share of the range.
 

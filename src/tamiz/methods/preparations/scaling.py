@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.moments import bounds, moments
+from tamiz.core.stored import stored
 from tamiz.methods.preparations.base import Preparation
 
 if TYPE_CHECKING:
@@ -14,6 +15,9 @@ if TYPE_CHECKING:
 
 
 class _Scale(Preparation):
+    origin_: np.ndarray
+    unit_: np.ndarray
+
     def _rescale(self, rows: Rows, origin: np.ndarray, unit: np.ndarray) -> Rows:
         numeric = rows.n_levels == 0
         self.origin_ = np.where(numeric, origin, 0.0)
@@ -24,6 +28,7 @@ class _Scale(Preparation):
         return (values - self.origin_) / self.unit_
 
 
+@stored("min-max")
 class MinMaxScale(_Scale):
     """Maps each numeric input's training range to [0, 1]. New rows may fall outside it."""
 
@@ -31,6 +36,7 @@ class MinMaxScale(_Scale):
         return self._rescale(rows, *bounds(rows.values))
 
 
+@stored("z-score")
 class StandardScale(_Scale):
     """Gives each numeric input a training mean of 0 and a standard deviation of 1."""
 

@@ -13,6 +13,7 @@ from scipy.special import chdtrc, fdtrc, xlogy
 
 from tamiz.core.moments import bounds
 from tamiz.core.parameters import check_count
+from tamiz.core.stored import stored
 from tamiz.methods.preparations.base import ColumnChoice
 from tamiz.methods.preparations.dependence import LEAST_LABEL_ROWS, dependence
 
@@ -78,6 +79,8 @@ def share_explained(numbers: np.ndarray, groups: np.ndarray) -> float:
 
 class _Ranking(ColumnChoice):
     _needs_target = True
+    scores_: np.ndarray
+    p_values_: np.ndarray
 
     def __init__(self, k: int | None = None) -> None:
         self.k = k
@@ -111,6 +114,7 @@ class _Ranking(ColumnChoice):
         return self._keep(rows, best, "There are no more than k inputs, so all were kept.")
 
 
+@stored("select-mi")
 class SelectByMutualInformation(_Ranking):
     """Keeps the inputs that share most information with the target, curved relations included.
 
@@ -141,6 +145,7 @@ class SelectByMutualInformation(_Ranking):
         return np.lexsort((self.p_values_, -self.scores_))
 
 
+@stored("select-chi2")
 class SelectByChiSquared(_Ranking):
     """Keeps the inputs least independent of the target by Pearson's chi-squared test.
 
@@ -153,6 +158,7 @@ class SelectByChiSquared(_Ranking):
         return _chi_squared(*_contingency(x, y, x_nominal, y_nominal))
 
 
+@stored("select-anova")
 class SelectByAnova(_Ranking):
     """Keeps the inputs with the most significant F test.
 

@@ -7,6 +7,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.parameters import check_number
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
@@ -17,6 +18,7 @@ def _require_quantity(rows: Rows, name: str) -> None:
         raise InputError(f"The target holds classes, and '{name}' needs numbers. Leave it out.")
 
 
+@stored("log")
 class LogTarget(Preparation):
     """Models log(1 + y), and returns predictions in the target's own units.
 
@@ -26,6 +28,7 @@ class LogTarget(Preparation):
 
     _needs_target = True
     _transforms_inputs = False
+    ceiling_: float
 
     def _prepare(self, rows: Rows) -> Rows:
         _require_quantity(rows, "log")
@@ -42,6 +45,7 @@ class LogTarget(Preparation):
         return np.expm1(predictions.clip(0.0, self.ceiling_))
 
 
+@stored("trim")
 class TrimTarget(Preparation):
     """Removes the training rows whose target is furthest from the median.
 
@@ -67,6 +71,7 @@ class TrimTarget(Preparation):
         return self._without(rows, extreme)
 
 
+@stored("per-size")
 class PerSize(Preparation):
     """Divides the numeric inputs, and a numeric target, by a size column that stays an input.
 
@@ -78,6 +83,11 @@ class PerSize(Preparation):
     size : int or str, default=0
         The position or name of the size column.
     """
+
+    column_: int
+    median_size_: float | None
+    divides_target_: bool
+    divided_: np.ndarray
 
     def __init__(self, size: int | str = 0) -> None:
         self.size = size

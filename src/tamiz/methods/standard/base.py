@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import moments
-from tamiz.methods.encoding import encode
+from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
 
 if TYPE_CHECKING:
@@ -46,6 +46,8 @@ class EncodedEstimator(TableEstimator):
     """
 
     _fills_missing = True
+    encoder_: Encoder
+    is_constant_: bool
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         raise NotImplementedError
@@ -73,6 +75,8 @@ class EncodedEstimator(TableEstimator):
 class EncodedClassifier(EncodedEstimator, TableClassifier):
     """`_learn` sees the classes that have rows, numbered from 0; `_apply` gives their shares."""
 
+    shares_: np.ndarray
+
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         rows, weight = without_weightless(rows, weight)
         self.shares_ = class_shares(rows, weight)
@@ -87,6 +91,9 @@ class EncodedClassifier(EncodedEstimator, TableClassifier):
 
 class EncodedRegressor(EncodedEstimator, TableRegressor):
     """`_learn` and `_apply` see the target as z-scores, so its units never matter."""
+
+    target_mean_: float
+    target_scale_: float
 
     def _target_scale(self, y: np.ndarray, weight: np.ndarray | None) -> tuple[float, float]:
         mean, deviation = moments(y[:, None], weight)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.parameters import check_choice
+from tamiz.core.stored import stored
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import class_shares, without_weightless
@@ -25,8 +26,11 @@ class _Baseline(TableEstimator):
         return tags
 
 
+@stored("constant-classifier")
 class ConstantClassifier(_Baseline, TableClassifier):
     """Predicts the commonest class, with the training shares as probabilities (Weka's ZeroR)."""
+
+    shares_: np.ndarray
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         self.shares_ = class_shares(rows, weight)
@@ -36,6 +40,7 @@ class ConstantClassifier(_Baseline, TableClassifier):
         return np.tile(self.shares_, (len(values), 1))
 
 
+@stored("constant-regressor")
 class ConstantRegressor(_Baseline, TableRegressor):
     """Predicts one number for every row.
 
@@ -44,6 +49,8 @@ class ConstantRegressor(_Baseline, TableRegressor):
     strategy : {"mean", "median"}, default="mean"
         The mean is the best constant for squared error, the median for absolute error.
     """
+
+    constant_: float
 
     def __init__(self, strategy: str = "mean") -> None:
         self.strategy = strategy
@@ -64,6 +71,7 @@ class ConstantRegressor(_Baseline, TableRegressor):
         return np.full(len(values), self.constant_)
 
 
+@stored("size-ratio")
 class SizeRatioRegressor(_Baseline, TableRegressor):
     """Predicts so much per unit of size: total target over total size, times a row's size.
 
@@ -79,6 +87,10 @@ class SizeRatioRegressor(_Baseline, TableRegressor):
     ----------
     ratio_ : float
     """
+
+    column_: int
+    mean_size_: float
+    ratio_: float
 
     def __init__(self, size: int | str = 0) -> None:
         self.size = size

@@ -8,18 +8,29 @@ import numpy as np
 
 from tamiz.core.estimator import TableClassifier
 from tamiz.core.moments import moments
+from tamiz.core.stored import stored
 from tamiz.methods.standard.base import softmax, without_weightless
 
 if TYPE_CHECKING:
     from tamiz.core.rows import Rows
 
 
+@stored("naive-bayes")
 class NaiveBayesClassifier(TableClassifier):
     """Naive Bayes (John and Langley, 1995): normal numeric columns, add-one counts of labels.
 
     Missing cells are skipped. A class's deviation in a column is at least a sixth of the mean gap
     between that column's distinct values, as in Weka.
     """
+
+    log_prior_: np.ndarray
+    numeric_: np.ndarray
+    mean_: np.ndarray
+    deviation_: np.ndarray
+    class_mean_: np.ndarray
+    class_deviation_: np.ndarray
+    nominal_: np.ndarray
+    log_frequencies_: list[np.ndarray]
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         rows, weight = without_weightless(rows, weight)

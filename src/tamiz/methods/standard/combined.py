@@ -10,6 +10,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor, generator
 from tamiz.core.parameters import check_count
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import without_weightless
 from tamiz.methods.standard.members import new_member
@@ -30,6 +31,8 @@ def _outputs(members: list[Any], values: np.ndarray) -> list[np.ndarray]:
 
 
 class _Voting(TableEstimator):
+    estimators_: list[Any]
+
     def __init__(self, estimators: Sequence[Any] | None = None, random_state: Any = 0) -> None:
         self.estimators = estimators
         self.random_state = random_state
@@ -56,6 +59,7 @@ class _Voting(TableEstimator):
         return np.mean(_outputs(self.estimators_, values), axis=0)
 
 
+@stored("voting-classifier")
 class VotingClassifier(_Voting, TableClassifier):
     """The mean of several learners' probabilities (Kittler et al., 1998).
 
@@ -71,6 +75,7 @@ class VotingClassifier(_Voting, TableClassifier):
         return self._combine(values)
 
 
+@stored("voting-regressor")
 class VotingRegressor(_Voting, TableRegressor):
     """The mean of several learners' predictions. Parameters are those of `VotingClassifier`."""
 
@@ -79,6 +84,8 @@ class VotingRegressor(_Voting, TableRegressor):
 
 
 class _Stacking(_Voting):
+    final_estimator_: Any
+
     def __init__(
         self,
         estimators: Sequence[Any] | None = None,
@@ -128,6 +135,7 @@ class _Stacking(_Voting):
         return _outputs([self.final_estimator_], np.hstack(_outputs(self.estimators_, values)))[0]
 
 
+@stored("stacking-classifier")
 class StackingClassifier(_Stacking, VotingClassifier):
     """Stacking (Wolpert, 1992): a final learner is fitted on the members' held-out outputs.
 
@@ -142,5 +150,6 @@ class StackingClassifier(_Stacking, VotingClassifier):
     """
 
 
+@stored("stacking-regressor")
 class StackingRegressor(_Stacking, VotingRegressor):
     """Stacking for a numeric target. Parameters are those of `StackingClassifier`."""

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import one_thread, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
 
@@ -49,6 +50,7 @@ class _Forest(_TreeEnsemble):
         }
 
 
+@stored("random-forest-classifier")
 class RandomForestClassifier(_Forest, EncodedClassifier):
     """Random forest (Breiman, 2001).
 
@@ -66,6 +68,7 @@ class RandomForestClassifier(_Forest, EncodedClassifier):
         return ensemble.RandomForestClassifier(**self._settings("sqrt"))
 
 
+@stored("random-forest-regressor")
 class RandomForestRegressor(_Forest, EncodedRegressor):
     """Random forest for a numeric target. Parameters are those of `RandomForestClassifier`."""
 
@@ -110,6 +113,7 @@ class _Boosting(_TreeEnsemble):
         }
 
 
+@stored("gradient-boosting-classifier")
 class GradientBoostingClassifier(_Boosting, EncodedClassifier):
     """Gradient boosting (Friedman, 2001) on binned inputs, with smaller trees on small tables.
 
@@ -127,6 +131,7 @@ class GradientBoostingClassifier(_Boosting, EncodedClassifier):
         return ensemble.HistGradientBoostingClassifier(**self._settings(n_rows))
 
 
+@stored("gradient-boosting-regressor")
 class GradientBoostingRegressor(_Boosting, EncodedRegressor):
     """Gradient boosting of squared error. Parameters are those of `GradientBoostingClassifier`."""
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
 
@@ -23,6 +24,10 @@ def ridge_by_leave_one_out(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray
 class CoefficientClassifier(EncodedClassifier):
     """Keeps `coef_` and `intercept_`, which apply to the encoded inputs."""
 
+    coef_: np.ndarray
+    intercept_: np.ndarray
+    n_iter_: int
+
     def _keep(self, model: Any) -> None:
         self.coef_, self.intercept_ = np.array(model.coef_), np.array(model.intercept_)
         self.n_iter_ = int(np.max(model.n_iter_))
@@ -34,6 +39,9 @@ class CoefficientClassifier(EncodedClassifier):
 class CoefficientRegressor(EncodedRegressor):
     """Keeps `coef_` and `intercept_`, which take encoded inputs to z-scores of the target."""
 
+    coef_: np.ndarray
+    intercept_: float
+
     def _keep(self, model: Any) -> None:
         self.coef_, self.intercept_ = np.array(model.coef_), np.asarray(model.intercept_).item()
 
@@ -41,6 +49,7 @@ class CoefficientRegressor(EncodedRegressor):
         return inputs @ self.coef_ + self.intercept_
 
 
+@stored("linear")
 class LinearRegressor(CoefficientRegressor):
     """Least squares, or ridge regression (Hoerl and Kennard, 1970) where rows are few.
 
@@ -65,6 +74,7 @@ class LinearRegressor(CoefficientRegressor):
             self._keep(model.fit(inputs, y, weight))
 
 
+@stored("logistic")
 class LogisticClassifier(CoefficientClassifier):
     """Multinomial logistic regression with a ridge penalty (le Cessie and van Houwelingen, 1992).
 
@@ -85,6 +95,7 @@ class LogisticClassifier(CoefficientClassifier):
         self._keep(LogisticRegression(C=self.C, max_iter=self.max_iter).fit(inputs, y, weight))
 
 
+@stored("linear-svm-classifier")
 class LinearSVMClassifier(CoefficientClassifier):
     """Linear support vector machine, by LIBLINEAR (Fan et al., 2008), with squared hinge loss.
 
@@ -108,6 +119,7 @@ class LinearSVMClassifier(CoefficientClassifier):
         self._keep(model.fit(inputs, y, weight))
 
 
+@stored("linear-svm-regressor")
 class LinearSVMRegressor(CoefficientRegressor):
     """Linear support vector regression, by LIBLINEAR (Ho and Lin, 2012).
 
@@ -122,6 +134,8 @@ class LinearSVMRegressor(CoefficientRegressor):
     random_state : int, default=0
         Sets the order in which the solver visits rows.
     """
+
+    n_iter_: int
 
     def __init__(
         self, C: float = 1.0, epsilon: float = 0.1, max_iter: int = 2000, random_state: Any = 0

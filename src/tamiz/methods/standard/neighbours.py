@@ -9,6 +9,7 @@ import numpy as np
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import bounds
 from tamiz.core.parameters import check_count
+from tamiz.core.stored import stored
 from tamiz.methods.encoding import common_labels
 from tamiz.methods.standard.base import without_weightless
 
@@ -21,6 +22,17 @@ SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the las
 
 class _Neighbours(TableEstimator):
     """Keeps each distinct training point, with its rows' count, weight and summed targets."""
+
+    numeric_: np.ndarray
+    low_: np.ndarray
+    span_: np.ndarray
+    nominal_: np.ndarray
+    labels_: list[np.ndarray]
+    has_others_: list[bool]
+    points_: np.ndarray
+    counts_: np.ndarray
+    weights_: np.ndarray
+    sums_: np.ndarray
 
     def __init__(self, n_neighbors: int = 1) -> None:
         self.n_neighbors = n_neighbors
@@ -90,6 +102,7 @@ class _Neighbours(TableEstimator):
         return means
 
 
+@stored("knn-classifier")
 class NeighbourClassifier(_Neighbours, TableClassifier):
     """The commonest class among the nearest training rows (Aha, Kibler and Albert, 1991).
 
@@ -105,6 +118,7 @@ class NeighbourClassifier(_Neighbours, TableClassifier):
         return self._mean_of_neighbours(values)
 
 
+@stored("knn-regressor")
 class NeighbourRegressor(_Neighbours, TableRegressor):
     """The mean target of the nearest training rows, found as in `NeighbourClassifier`."""
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tamiz.core.parameters import check_count, check_number
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -28,6 +29,10 @@ WIDTHS = (0.4, 1.0, 3.0)
 
 
 class _Perceptron(EncodedEstimator):
+    weights_: list[np.ndarray]
+    biases_: list[np.ndarray]
+    n_iter_: int
+
     def __init__(
         self,
         n_hidden: int | None = None,
@@ -70,6 +75,7 @@ class _Perceptron(EncodedEstimator):
         return hidden @ self.weights_[1] + self.biases_[1]
 
 
+@stored("mlp-classifier")
 class MLPClassifier(_Perceptron, EncodedClassifier):
     """Multilayer perceptron (Rumelhart et al., 1986) with one layer of tanh units.
 
@@ -95,6 +101,7 @@ class MLPClassifier(_Perceptron, EncodedClassifier):
         return softmax(self._outputs(inputs))
 
 
+@stored("mlp-regressor")
 class MLPRegressor(_Perceptron, EncodedRegressor):
     """Multilayer perceptron for a numeric target. Parameters are those of `MLPClassifier`."""
 
@@ -108,6 +115,10 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
 
 
 class _RadialNetwork(EncodedEstimator):
+    centres_: np.ndarray
+    spread_: float
+    width_: float
+
     def __init__(
         self, n_centres: int | None = None, width: float | None = None, random_state: Any = 0
     ) -> None:
@@ -134,6 +145,7 @@ class _RadialNetwork(EncodedEstimator):
         return gaussians(inputs, self.centres_, 0.5 / (width**2 * self.spread_))
 
 
+@stored("rbf-network-regressor")
 class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
     """Gaussian units at k-means centres, with a linear output (Moody and Darken, 1989).
 
@@ -162,6 +174,7 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
         return super()._apply(self._hidden(inputs, self.width_))
 
 
+@stored("rbf-network-classifier")
 class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
     """RBF network with a logistic output. Parameters are those of `RBFNetworkRegressor`."""
 

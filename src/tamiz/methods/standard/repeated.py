@@ -13,6 +13,7 @@ import numpy as np
 from tamiz.core.estimator import TableRegressor, generator
 from tamiz.core.parameters import check_choice, check_count, check_number
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.members import new_member
 
@@ -30,12 +31,13 @@ class _Repeated(TableRegressor):
     estimator: Any
     n_estimators: int
     random_state: Any
+    estimators_: list[Any]
 
     def _rounds(self) -> Iterator[tuple[Any, np.random.Generator]]:
         """Start a fit, and yield a new member for each round with the generator to draw from."""
         check_count("n_estimators", self.n_estimators)
         forget_notes(self)
-        self.estimators_: list[Any] = []
+        self.estimators_ = []
         rng = generator(self.random_state)
         for _ in range(self.n_estimators):
             yield new_member(self.estimator, 0, rng), rng
@@ -67,6 +69,7 @@ def _bootstrap(shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     return rng.multinomial(np.count_nonzero(shares), shares).astype(float)
 
 
+@stored("bagging-regressor")
 class BaggingRegressor(_Repeated):
     """The mean of learners fitted on bootstrap samples (Breiman, 1996).
 
@@ -95,6 +98,7 @@ class BaggingRegressor(_Repeated):
         return self._each_prediction(values).mean(axis=0)
 
 
+@stored("adaboost-r2")
 class AdaBoostR2Regressor(_Repeated):
     """AdaBoost.R2 (Drucker, 1997): resample towards large errors, predict the weighted median.
 
@@ -106,6 +110,8 @@ class AdaBoostR2Regressor(_Repeated):
     loss : {"linear", "square", "exponential"}, default="linear"
     random_state : int, default=0
     """
+
+    estimator_weights_: np.ndarray
 
     def __init__(
         self,
@@ -149,6 +155,7 @@ class AdaBoostR2Regressor(_Repeated):
         return each[order[median, row], row]
 
 
+@stored("additive-regression")
 class AdditiveRegressor(_Repeated):
     """Additive regression (Friedman, 2002): from the mean, each member fits what is left over.
 
@@ -160,6 +167,8 @@ class AdditiveRegressor(_Repeated):
         The share of each member's prediction that is added (Weka's shrinkage).
     random_state : int, default=0
     """
+
+    mean_: float
 
     def __init__(
         self,

@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import is_classifier
 
 from tamiz.core.parameters import check_choice, check_count
+from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note, sample_positions
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -29,6 +30,10 @@ def _worse_than_constant(model: Any, inputs: np.ndarray, y: np.ndarray) -> bool:
 
 
 class _KernelMachine(EncodedEstimator):
+    gamma_: float
+    C_: float
+    n_iter_: int
+
     def __init__(
         self,
         kernel: str = "rbf",
@@ -91,6 +96,7 @@ class _KernelMachine(EncodedEstimator):
         return model
 
 
+@stored("svm-classifier")
 class SVMClassifier(_KernelMachine, EncodedClassifier):
     """Support vector classification (Cortes and Vapnik, 1995).
 
@@ -132,6 +138,7 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
         return softmax(self.model_.decision_function(inputs).reshape(len(inputs), -1))
 
 
+@stored("svm-regressor")
 class SVMRegressor(_KernelMachine, EncodedRegressor):
     """Support vector regression (Drucker et al., 1997).
 
@@ -142,6 +149,10 @@ class SVMRegressor(_KernelMachine, EncodedRegressor):
     epsilon : float, default=0.1
         Errors that cost nothing, in standard deviations of the target.
     """
+
+    support_vectors_: np.ndarray
+    dual_coef_: np.ndarray
+    intercept_: float
 
     def __init__(
         self,

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from numba import njit
 
+from tamiz.core.compiled import compiled
 from tamiz.core.errors import InputError
 from tamiz.seismic.features.activity import activity
 from tamiz.seismic.features.completeness import TOLERANCE
@@ -136,7 +136,7 @@ def _window_columns(
     return dict(zip(_FROM_WINDOW, table, strict=True))
 
 
-@njit(cache=True)
+@compiled
 def _describe_windows(
     days: np.ndarray,
     magnitudes: np.ndarray,
@@ -168,7 +168,7 @@ def _describe_windows(
         table[8, row] = variation
 
 
-@njit(cache=True)
+@compiled
 def _least_squares(
     magnitudes: np.ndarray, mean: float, log_counts: np.ndarray
 ) -> tuple[float, float, float]:
@@ -188,7 +188,7 @@ def _least_squares(
     return sum_y / WINDOW + b * mean, b, max(residual, 0.0) / (WINDOW - 1)
 
 
-@njit(cache=True)
+@compiled
 def _recurrence(days: np.ndarray, characteristic: np.ndarray, span: float) -> tuple[float, float]:
     """mu and c. With no gap to measure, mu is the window's span and c is 0."""
     n_gaps, total, squares, previous = -1, 0.0, 0.0, 0.0

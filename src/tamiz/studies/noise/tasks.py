@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.rows import Rows
+from tamiz.core.stored import stored
 from tamiz.engine.cells import derive_seed
 from tamiz.engine.fitting import FittedCell, notes_of
 from tamiz.engine.tasks import FitTask, Outcome, fold_seed
@@ -37,6 +38,7 @@ _ROWS_FOR_COLUMNS = 500
 _ROW_SECONDS, _CELL_SECONDS = 4e-7, 3e-8
 
 
+@stored("noisy-outcome")
 @dataclass
 class NoisyOutcome(Outcome):
     """A clean outcome, with the summed losses on each noisy copy.

@@ -16,6 +16,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
+from tamiz.core.stored import stored
 from tamiz.engine.fitting import FittedCell, Preparation
 from tamiz.evaluation.bootstrap import corrected_gain
 from tamiz.evaluation.goal import Goal
@@ -42,6 +43,7 @@ _PROPORTIONS = np.array([0.0, 0.5, 0.8, 0.95])
 Columns = tuple[int, ...]
 
 
+@stored("relate-background")
 @dataclass
 class Background:
     """What a saved target keeps besides its models.

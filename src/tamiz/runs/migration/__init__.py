@@ -1,0 +1,1 @@
+"""All that Tamiz knows of run folders in earlier formats."""
