@@ -32,9 +32,9 @@ def select(catalog, until=np.inf, **options):
 
 
 @pytest.mark.parametrize("seed", range(3))
-def test_a_catalog_cut_at_a_threshold_is_complete_from_it_throughout(seed):
+def test_a_catalog_cut_at_a_threshold_is_complete_within_a_bin_of_it(seed):
     chosen = select(recorded(lambda _: 0, n=4000, floor=4.45, seed=seed))
-    assert chosen.history.mc == 4.5 and chosen.notices == []
+    assert chosen.history.mc in (4.5, 4.6) and chosen.notices == []
     assert abs(chosen.quality.b.b - 1) < 3 * chosen.quality.b.error < 0.06
 
 

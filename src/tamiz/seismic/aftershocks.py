@@ -6,8 +6,8 @@ They serve to describe a catalog and to outline a sequence. No model's rate depe
 from __future__ import annotations
 
 import numpy as np
-from numba import njit
 
+from tamiz.core.compiled import compiled
 from tamiz.seismic.outlines import EARTH_RADIUS_KM
 
 
@@ -45,7 +45,7 @@ def is_aftershock(
     return _within_windows(points, np.array(magnitudes, dtype=float), ends, chords)
 
 
-@njit(cache=True)
+@compiled
 def _within_windows(
     points: np.ndarray, magnitudes: np.ndarray, ends: np.ndarray, chords: np.ndarray
 ) -> np.ndarray:
