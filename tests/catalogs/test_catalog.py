@@ -47,6 +47,22 @@ SAME_EVENT = {
     "clock under hour": f"date,hour,lat,lon,depth,mag\n2010-02-27,06:34,{PLACE}",
     "units": f"{HEADER}\n2010-02-27 06:34,36.1°S,72.9 W,22.9 km,8.8 Mww",
     "one cell": "time,Latitud / Longitud,depth,mag\n2010-02-27 06:34,-36.100  -72.900,22.9,8.8",
+    "degrees and minutes": f"{HEADER}\n2010-02-27 06:34,36°06.0\u2032S,72°54.0'W,22.9,8.8",
+    "arc seconds": f"{HEADER}\n2010-02-27 06:34,S 36 05 60,-72:53:60.0,22.9,8.8",
+    "hypo71": f"{HEADER}\n2010-02-27 06:34,36S06.00,72W54.00,22.9*,8.8",
+    "minutes in one cell": "time,lat/lon,depth,mag\n2010-02-27 06:34,36 06.0 S 72 54.0 W,22.9,8.8",
+    "minutes apart": "time,lat_deg,lat_min,lon_deg,lon_min,depth,mag\n"
+    "2010-02-27 06:34,-36,6,-72,54,22.9,8.8",
+    "bare minutes apart": "date,hr,min,lat,min,NS,lon,min,EW,depth,mag\n"
+    "2010-02-27,6,34,36,6,S,72,54,W,22.9,8.8",
+    "hemispheres apart": "time,lat,NS,lon,EW,depth,mag\n2010-02-27 06:34,36.1,S,72.9,W,22.9,8.8",
+    "header in a comment": "# A list\n# Date Time Lat Lon Depth (km) M\n# ----\n"
+    "2010-02-27 06:34 -36.1 -72.9 22.9 8.8",
+    "labelled header": f"% Columns: time, lat, lon, depth, mag\n% v2\n2010-02-27T06:34,{PLACE}",
+    "header far above": "# Year Mo Day H Min Sec Lat Lon Depth M\n#      (km)\n"
+    "2010  2 27  6 34 0.0  -36.1  -72.9  22.9  8.8",
+    "zmap under comments": "% made by hand, 2010\n-72.9 -36.1 2010.157 2 27 8.8 22.9 6 34 0",
+    "pycsep": "-72.9,-36.1,8.8,2010-02-27T06:34:00.000000,22.9,0,",
     "metres": f"{HEADER}\n2010-02-27 06:34,-36.1,-72.9,22900,8.8",
     "units row": f"{HEADER}\nUTC,deg,deg,m,Mw\n2010-02-27 06:34,-36.1,-72.9,22900,8.8",
     "to 360": f"{HEADER}\n2010-02-27 06:34,-36.1,287.1,22.9,8.8",
@@ -59,22 +75,11 @@ SAME_EVENT = {
 }
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(*texts, **options):
-        paths = [tmp_path / f"{i}.txt" for i in range(len(texts))]
-        for path, text in zip(paths, texts, strict=True):
-            path.write_text(text, encoding="utf-8")
-        return read_catalog(*paths, **options)
-
-    return read
-
-
 @pytest.mark.parametrize("variant", SAME_EVENT)
 def test_every_spelling_gives_the_same_event(read, variant):
     catalog = read(SAME_EVENT[variant])
-    assert list(catalog) == ["time", "latitude", "longitude", "depth", "magnitude"]
-    assert catalog.to_numpy().tolist() == [EVENT]
+    assert list(catalog)[:5] == ["time", "latitude", "longitude", "depth", "magnitude"]
+    assert catalog.iloc[:, :5].to_numpy().tolist() == [EVENT]
 
 
 def test_frames(read):
@@ -108,9 +113,16 @@ def test_what_is_left_out_is_counted(read):
     assert catalog["magnitude"].tolist() == [4, 4.4567]
     assert catalog.attrs["repairs"] == {
         "events kept without a depth": 1,
-        "non-earthquakes (quarry blasts and the like) dropped": 1,
+        "non-earthquakes of type 'quarry blast' dropped": 1,
         "events without a magnitude dropped": 1,
     }
+
+
+@pytest.mark.parametrize("depth", ["menos de 1", "<1", "shallow", "10-20"])
+def test_an_unreadable_depth_is_missing_and_counted(read, depth):
+    catalog = read(f"{HEADER}\n2010-01-01 01:00,1,2,12,4\n2010-01-02 01:00,1,2,{depth},4")
+    np.testing.assert_array_equal(catalog["depth"], [12, np.nan])
+    assert catalog.attrs["repairs"]["depths that are not numbers read as missing"] == 1
 
 
 def test_the_latest_revision_is_kept_in_any_order(read):
@@ -149,6 +161,8 @@ def test_a_lost_time_of_day_is_reported_and_the_order_is_fixed(read):
         (f"{HEADER}\n2010-01-01,139.7,35.6,3,4", "row 2: '139.7' is an impossible latitude"),
         (f"{HEADER}\n2010-01-01,1,2,3,45", "impossible magnitude"),
         (f"{HEADER}\n2010-01-01,1,2,3,4\n2010-01-02,1,2,3,4.x", "row 3: '4.x' is not a number"),
+        (f"{HEADER}\n2010-01-01,36°75'S,2,3,4", "impossible arc minute"),
+        (f"{HEADER}\n2010-01-01,36.1 E,2,3,4", "'36.1 E' is not a latitude"),
         (f"{HEADER}\n03/04/2010,{PLACE}", "--date-order"),
         (f"{HEADER}\n34:11.5,{PLACE}", "not a date"),
         (f"Fecha,Hora,Hora UTC,lat,lon,prof,mag\n2010-02-26,23:00,02:00,{PLACE}", "may be local"),

@@ -28,6 +28,7 @@ SAMPLES = {
         "date,time,lat,lon,depth,mag,id\n2010-02-27,06:34:60,36.1 S,287,22 km,8.8,us1\n"
         "2010-02-28,07:00:00+09:00,1,2,3,4,us1\n",
     ),
+    "parts": (read_catalog, "# Y M D h m s lat lon M\n#\n2010 2 27 6 34 1.5 36:06S 72.9 8.8\n"),
     "zmap": (read_catalog, "-72.9 -36.1 2010.1 2 27 8.8 22 6 34 0\n1 2 2011.5 7 1 4 5 6 7 8\n"),
     "geojson": (
         read_catalog,

@@ -14,7 +14,10 @@ def fetch(
     out: Annotated[Path, typer.Option(metavar="FILE", help="The CSV file to write.")],
     zone: Annotated[
         list[str] | None,
-        typer.Option(metavar="NAME|LAT,LON,RADIUS_KM", help="By default the whole world."),
+        typer.Option(
+            metavar="ZONE",
+            help="A name, LAT,LON,RADIUS_KM or a polygon file. By default the whole world.",
+        ),
     ] = None,
     start: Annotated[
         str | None, typer.Option(metavar="DATE", help="The first moment, in UTC.")
@@ -45,8 +48,8 @@ def fetch(
     from tamiz.seismic.catalogs.fdsn import Query, fetch_catalog, update_catalog
     from tamiz.seismic.zones import parse_zone
 
-    def progress(n_events: int) -> None:
-        typer.echo(f"{n_events:,} events received", err=True)
+    def progress(news: str) -> None:
+        typer.echo(news, err=True)
 
     if zone and len(zone) > 1:
         raise InputError("Fetch one --zone to a file. `tamiz quake` merges any number of files.")
@@ -60,9 +63,9 @@ def fetch(
     }
     given: dict[str, Any] = {name: value for name, value in options.items() if value is not None}
     if update and (out.exists() or start is None):
-        n_events = update_catalog(out, end, expected=given, timeout=timeout, progress=progress)
+        n_events = update_catalog(out, end, given, timeout, progress)
     elif start is None:
         raise InputError("Say where the catalog should begin, as in --start 2000-01-01.")
     else:
-        n_events = fetch_catalog(Query(end=end, **given), out, timeout=timeout, progress=progress)
+        n_events = fetch_catalog(Query(end=end, **given), out, timeout, progress)
     typer.echo(f"{typer.format_filename(out)} holds {n_events:,} events.")

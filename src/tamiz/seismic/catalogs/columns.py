@@ -4,118 +4,178 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from itertools import pairwise
+from functools import lru_cache
 
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import find_column, listed, unaccented
 
-# Each role's names, best first, as `_key` leaves them.
+# Each role's names, best first, as `key` leaves them.
 _ALIASES = {
     "time": "origintime datetime timestamp timestring eventtime fechahora fechayhora time otime "
-    "origin ot tiempo hora horaorigen timeofday decimalyear decyear epoch hour",
-    "date": "origindate eventdate date fecha",
-    "year": "year yr yyyy ano anio",
-    "month": "month mo mon mes",
-    "day": "day dy da dd dia",
-    "hour": "hour hr hh ho hora",
-    "minute": "minute min mi mn minuto",
-    "second": "second seconds sec ss se segundo seg",
-    "latitude": "latitude latitud lat evla",
-    "longitude": "longitude longitud lon long lng evlo",
+    "origin ot tiempo hora horaorigen timeofday decimalyear decyear epoch 地震の発生時刻 時刻",
+    "date": "origindate eventdate date fecha 地震の発生日 年月日",
+    "year": "year yr yyyy ano anio 年",
+    "month": "month mo mon mes 月",
+    "day": "day dy da dd dia 日",
+    "hour": "hour hours hr hrs hh ho 時",
+    "minute": "minute minutes min mins mi mn minuto minutos 分",
+    "second": "second seconds sec secs ss se segundo segundos seg 秒",
+    "millisecond": "millisecond milliseconds msec millis",
+    "microsecond": "microsecond microseconds usec",
+    "timezone": "timezone utcoffset tz zonahoraria",
+    "latitude": "latitude latitud lat evla latdeg latd 緯度",
+    "longitude": "longitude longitud lon long lng evlo londeg lond 経度",
     "position": "latitudelongitude latitudlongitud latlon latlong",
-    "depth": "depth profundidad prof dep focaldepth evdp",
+    "depth": "depth profundidad prof dep focaldepth evdp 深さ",
     "magnitude": "magnitude magnitud mag preferredmagnitude magnitudevalue m mw mww ml mj mjma ms "
     "mb md",
+    "magnitude_type": "magnitudetype magtype tipomag tipomagnitud tipodemagnitud mtype",
     "id": "eventid publicid evid id evento idevento",
-    "type": "eventtype etype tipoevento tipodeevento type tipo",
-    "updated": "updated modificationtime",
+    "type": "eventtype evtype etype tipoevento tipodeevento type tipo",
+    "status": "status evaluationstatus eventstatus reviewstatus estatus estado quality",
+    "updated": "updated modificationtime lastupdate",
 }
-_RANKS = {role: names.split() for role, names in _ALIASES.items()}
+_RANKS = {role: [unaccented(name) for name in names.split()] for role, names in _ALIASES.items()}
+TIME_ROLES = ("time", "date", "year", "month", "day", "hour", "minute", "second")
+_PART_NAMES = {name for role in TIME_ROLES[2:] for name in _RANKS[role]}
+# Short names that mean one thing or another by where they stand.
+_EQUIVOCAL = {"m", "mn", "ms"}
+_UNEQUIVOCAL = {name for names in _RANKS.values() for name in names} - _EQUIVOCAL
+_INITIALS = {"year": "yaj", "month": "m", "day": "djtg"}
+_DATE_ORDERS = (("year", "month", "day"), ("day", "month", "year"), ("month", "day", "year"))
+
 _UNIVERSAL = {"utc", "gmt", "ut"}
 _LOCAL = {"local", "jst", "clt", "nzst", "nzdt", "pst", "pdt", "cet", "cest", "ist", "lt"}
 _METRES = {"m", "metres", "meters", "metros"}
 _QUALIFIERS = _UNIVERSAL | _LOCAL | _METRES | {"km", "deg", "degrees", "grados", "lugar", "in"}
 _QUALIFIERS |= {"n", "e", "s", "w"}
-
-ZMAP_COLUMNS = [
-    "longitude",
-    "latitude",
-    "year",
-    "month",
-    "day",
-    "magnitude",
-    "depth",
-    "hour",
-    "minute",
-    "second",
-]
+# An offset as in "Time (UTC+8)", and a zone's initials as in "Time (AEST)".
+OFFSET = r"(?i:utc|gmt) ?([-+] ?[0-9]{1,2}(?::?[0-9]{2})?)"
+_ZONE_INITIALS = r"[(\[](?!GMT|UT)(?:[A-Z]{2,4}T|WIB|WITA|MSK)[)\]]"
 
 
 class NotACatalogError(InputError):
     """A table that lacks a time, an epicentre or a magnitude."""
 
 
-def _words(name: str) -> list[str]:
+def words(name: str) -> list[str]:
     spaced = re.sub(r"(?<=[a-z])(?=[A-Z]{2})", " ", name.replace("º", " "))
-    return re.findall("[a-z0-9]+", unaccented(spaced))
+    return re.findall(r"[^\W_]+", unaccented(spaced))
 
 
-def _key(name: str) -> str:
+@lru_cache(maxsize=4096)
+def key(name: str) -> str:
     """A name without its units, time zone, punctuation and remarks in brackets."""
-    words = _words(re.sub("[(\\[\uff08].*", "", name))
-    plain = [word for word in words if word not in _QUALIFIERS]
+    every = words(re.sub(f"[(\\[\uff08].*|{OFFSET}", "", name))
+    plain = [word for word in every if word not in _QUALIFIERS]
     if plain[1:] and plain[0] in ("magnitude", "magnitud", "mag") and plain[1] in ("mw", "ml"):
         return plain[0]
-    return "".join(plain or words)
+    if len(plain) == 2 and plain[0] in ("origin", "event", "ot") and plain[1] in _PART_NAMES:
+        return plain[1]
+    return "".join(plain or every)
+
+
+def is_spoken_for(name: str) -> bool:
+    """Whether a name says by itself what the column holds."""
+    return key(name) in _UNEQUIVOCAL
 
 
 def is_local(name: str) -> bool:
-    return not _LOCAL.isdisjoint(_words(name))
+    if is_universal(name):
+        return False
+    # Japan's agencies publish local times, and seldom say so.
+    in_kanji = re.search("[年月日時]", name)
+    return bool(in_kanji or re.search(_ZONE_INITIALS, name) or _LOCAL.intersection(words(name)))
 
 
 def is_universal(name: str) -> bool:
-    return not _UNIVERSAL.isdisjoint(_words(name))
+    return not _UNIVERSAL.isdisjoint(words(re.sub(OFFSET, "", name)))
 
 
 def is_in_metres(heading: str) -> bool:
-    return not _METRES.isdisjoint(_words(heading))
+    return not _METRES.isdisjoint(words(heading))
 
 
 def counts_south_or_west(heading: str) -> bool:
-    return _words(heading)[1:][-1:] in (["s"], ["w"])
+    return words(heading)[1:][-1:] in (["s"], ["w"])
 
 
 def candidates(names: list[str], role: str) -> list[str]:
     """The columns that could fill a role, best first. UTC comes before local time."""
     ranks = _RANKS[role]
-    found = [name for name in names if _key(name) in ranks]
-    return sorted(found, key=lambda n: (is_local(n), not is_universal(n), ranks.index(_key(n))))
+    found = [name for name in names if key(name) in ranks]
+    return sorted(found, key=lambda n: (is_local(n), not is_universal(n), ranks.index(key(n))))
 
 
 def _find_roles(names: list[str], given: Mapping[str, str]) -> dict[str, str]:
     """The column for each role that has one, with the user's choices first."""
     for role in given:
         if role not in _RANKS:
-            raise InputError(f"--column has no role {role!r}. Use {listed(list(_RANKS), 20)}.")
+            raise InputError(f"--column has no role {role!r}. Use {listed(list(_RANKS), 30)}.")
     chosen = {role: find_column(names, name) for role, name in given.items()}
-    free = [name for name in names if name not in chosen.values()]
+    placed = _date_parts(names, chosen) | chosen
+    taken = {*placed.values(), *(n for parts in angle_parts(names).values() for n in parts)}
+    free = [name for name in names if name not in taken]
     roles = {role: found[0] for role in _RANKS if (found := candidates(free, role))}
     if "year" in chosen:
         roles.pop("date", None)
-    if "month" not in roles | chosen or "minute" not in roles | chosen:
-        roles |= _double_m(free)
-    return roles | chosen
+    return roles | placed
 
 
-def _double_m(names: list[str]) -> dict[str, str]:
-    """MM is the month after the year, and the minute after the hour."""
-    roles = {}
-    for before, name in pairwise(names):
-        if _key(name) in ("mm", "mm2"):
-            for role, follows in [("month", "year"), ("minute", "hour")]:
-                if _key(before) in _RANKS[follows]:
-                    roles[role] = name
-    return roles
+def _date_parts(names: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
+    """Three columns in a row that spell a date, such as Y, M, D or Jahr, Monat, Tag."""
+    named = {role: found[0] for role in _INITIALS if (found := candidates(names, role))}
+    named |= chosen
+    if named.keys() >= _INITIALS.keys() or candidates(names, "date"):
+        return {}
+
+    def suits(role: str, name: str) -> bool:
+        if role in named:
+            return name == named[role]
+        return not is_spoken_for(name) and key(name).startswith(tuple(_INITIALS[role]))
+
+    # Three initials alone are weak evidence, so they do not compete with a column of times.
+    unnamed = named.keys().isdisjoint(_INITIALS)
+    if unnamed and ("date" in chosen or "time" in chosen or candidates(names, "time")):
+        return {}
+    for run in zip(names, names[1:], names[2:], strict=False):
+        for order in _DATE_ORDERS:
+            if all(map(suits, order, run)):
+                return dict(zip(order, run, strict=True))
+    return {}
+
+
+def angle_parts(names: list[str]) -> dict[str, list[str]]:
+    """For each coordinate, the columns of arc minutes and seconds that follow it."""
+    found: dict[str, list[str]] = {}
+    for role in ("latitude", "longitude"):
+        for name in candidates(names, role)[:1]:
+            prefix = f"(?:{role[:3]}[a-z]*?)"
+            units = (f"{prefix}?min[a-z]*|{prefix}m", f"{prefix}?se[cg][a-z]*|{prefix}s")
+            following = names[names.index(name) + 1 :]
+            for unit, after in zip(units, following, strict=False):
+                if not re.fullmatch(f"(?:{unit})[0-9]?", "".join(words(after))):
+                    break
+                found.setdefault(role, []).append(after)
+    return found
+
+
+def columns_needed(names: list[str], given: Mapping[str, str]) -> list[str]:
+    """The columns with a role, and those whose cells may turn out to complete one."""
+    roles = require_roles(names, given)
+    if not roles.keys() & {"time", "hour"}:
+        return names
+    needed = [*roles.values(), *(name for name in names if key(name) in ("h", "s"))]
+    for role in ("time", "magnitude", "type", "status"):
+        needed += candidates(names, role)
+    arcs = angle_parts(names)
+    for role, name in roles.items():
+        at = names.index(name)
+        if role in TIME_ROLES:
+            needed += names[max(at - 2, 0) : at + 5]
+        elif role in ("latitude", "longitude"):
+            needed += names[at : at + 2 + len(arcs.get(role, []))]
+    return needed
 
 
 def _lacking(roles: Mapping[str, str]) -> list[str]:

@@ -1,4 +1,4 @@
-"""The catalog formats that are not tables with a header: QuakeML, GeoJSON and ZMAP."""
+"""Telling a catalog's format by its content, and finding its cells."""
 
 from __future__ import annotations
 
@@ -6,60 +6,77 @@ import json
 import re
 from collections.abc import Iterator
 from typing import Any
-from xml.etree.ElementTree import Element, ParseError, iterparse
 
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.catalogs.columns import ZMAP_COLUMNS
-from tamiz.tables.cells import Cells, gather
+from tamiz.seismic.catalogs import bulletins, quakeml
+from tamiz.tables.cells import Cells, Row, gather
+from tamiz.tables.delimited import delimited_rows
 from tamiz.tables.files import lines_of
-from tamiz.tables.layout import NO_HEADER
 from tamiz.tables.sources import frame_cells
 
-_QUAKEML_COLUMNS = ["id", "type", "time", "latitude", "longitude", "depth (m)", "magnitude"]
+_HEAD_BYTES = 50_000
+_ISC_HEADER = re.compile(
+    rb'(?im)^[ "]*EVENTID[ "]*([,;\t]).*DATE.*TIME.*LAT.*LON.*DEPTH.*DEPFIX'
+    rb'[ "]*\1[ "]*AUTHOR[ "]*\1[ "]*TYPE[ "]*\1[ "]*MAG'
+)
+_FDSN_HEADER = re.compile(rb"(?i)\s*#? *EventID *\|")
+_BULLETINS = {
+    rb"(?m)^ *CENTROID: ": bulletins.ndk_rows,
+    rb"Date +Time +Err +RMS +Latitude +Longitude +Smaj": bulletins.isf_rows,
+    rb"\A\s*[JUI][0-9]{12}[-0-9 ]{39}": bulletins.jma_rows,
+}
 
 
 def structured_cells(content: bytes) -> Cells | None:
-    """The events in QuakeML or GeoJSON, a row each; None for any other content."""
-    if re.match(rb"\s*\{", content):
+    """The events in any format that is not a plain table, a row each; None for other content."""
+    head = content[:_HEAD_BYTES].replace(b"\r", b"\n")
+    if re.match(rb"\s*\{", head):
         return _geojson(content)
-    if re.match(rb"\s*<", content) and b"quakeml" in content[:5000].lower():
-        rows = enumerate(_quakeml_events(content), start=1)
-        return Cells(gather(rows, _QUAKEML_COLUMNS, range(len(_QUAKEML_COLUMNS))))
+    if re.match(rb"\s*<", head) and b"quakeml" in head[:5000].lower():
+        return _cells(enumerate(quakeml.quakeml_rows(content), start=1), quakeml.COLUMNS)
+    if header := _ISC_HEADER.search(head):
+        lines_above = b"\n" * len(content[: header.start()].splitlines())
+        rows = delimited_rows(lines_above + content[header.start() :], header[1].decode())
+        return _cells(bulletins.isc_rows(row for row in rows if row[1]), bulletins.COLUMNS)
+    for signature, read in _BULLETINS.items():
+        if re.search(signature, head):
+            return _cells(read(_lines(content)), bulletins.COLUMNS)
     return None
 
 
-def _quakeml_events(text: bytes) -> Iterator[list[str]]:
-    # Entities can only be declared in a DOCTYPE, and QuakeML has none.
-    if b"<!DOCTYPE" in text:
-        raise InputError("QuakeML may not have a DOCTYPE. Remove that declaration.")
-    try:
-        for _, element in iterparse(lines_of(text.lstrip())):
-            if element.tag.rpartition("}")[2] == "event":
-                yield _quakeml_event(element)
-                element.clear()
-    except ParseError as error:
-        raise InputError(f"the QuakeML is damaged ({error}). Download it again.") from None
+def _cells(rows: Iterator[Row], names: list[str]) -> Cells:
+    return Cells(gather(rows, names, range(len(names))))
 
 
-def _quakeml_event(event: Element) -> list[str]:
-    origin, magnitude = _preferred(event, "origin"), _preferred(event, "magnitude")
-    place = ("time", "latitude", "longitude", "depth")
-    return [
-        # Where the identifier is a query, the part that other formats give.
-        re.sub(r".*eventid=([^&]+).*", r"\1", event.get("publicID", "")),
-        event.findtext("{*}type", ""),
-        *(origin.findtext(f"{{*}}{name}/{{*}}value", "") for name in place),
-        magnitude.findtext("{*}mag/{*}value", ""),
-    ]
+def _lines(text: bytes) -> Iterator[bulletins.Line]:
+    numbered = enumerate(lines_of(text), start=1)
+    return ((number, line.rstrip("\n")) for number, line in numbered if line.strip())
 
 
-def _preferred(event: Element, tag: str) -> Element:
-    """The origin or magnitude that the agency prefers, else the first, else an empty one."""
-    wanted = event.findtext(f"{{*}}preferred{tag.title()}ID", "").strip()
-    found = event.findall(f"{{*}}{tag}")
-    return [*(each for each in found if each.get("publicID") == wanted), *found, Element(tag)][0]
+def without_lone_quotes(content: bytes) -> bytes:
+    """FDSN text has no quoting, so a quotation mark that is not closed opens no cell."""
+    is_fdsn = _FDSN_HEADER.match(content)
+    return re.sub(rb'\| *"([^"\r\n]*)(?![^\r\n])', rb"|\1", content) if is_fdsn else content
+
+
+def fdsn_text(content: bytes) -> Cells | None:
+    """A service's reply in the FDSN text format, however odd its rows; None for other content."""
+    if not _FDSN_HEADER.match(content):
+        return None
+    lines = _lines(content)
+    names = [name.strip("# ") for name in next(lines)[1].split("|")]
+    places = [at for at, name in enumerate(names) if "location" in name.lower()]
+
+    def split(line: str) -> list[str]:
+        # The format has no quoting, so a bar in a place's name makes a cell too many.
+        cells = line.split("|")
+        for at in places[:1]:
+            del cells[at : at + max(len(cells) - len(names), 0)]
+        return (cells + [""] * len(names))[: len(names)]
+
+    return _cells(((n, split(line)) for n, line in lines if not line.startswith("#")), names)
 
 
 def _geojson(text: bytes) -> Cells:
@@ -82,14 +99,3 @@ def _geojson_event(feature: dict[str, Any]) -> dict[str, Any]:
     place = dict(zip(("longitude", "latitude", "depth"), point, strict=False))
     # Some agencies give the third coordinate as a height, so a stated depth comes first.
     return {"id": feature.get("id"), **place, **feature["properties"]}
-
-
-def as_zmap(cells: Cells) -> Cells:
-    """Give ZMAP's names to the columns of a headerless table that has its layout."""
-    frame = cells.frame
-    if frame.shape[1] >= len(ZMAP_COLUMNS) - 1:
-        year = frame.iloc[:, ZMAP_COLUMNS.index("year")]
-        if year.str.fullmatch(r"[12][0-9]{3}(?:\.[0-9]*)?|[12]\.[0-9]+[eE]\+?0*3").all():
-            cells.frame = frame.rename(columns=dict(zip(frame, ZMAP_COLUMNS, strict=False)))
-            del cells.repairs[NO_HEADER]
-    return cells

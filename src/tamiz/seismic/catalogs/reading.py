@@ -5,34 +5,36 @@ from __future__ import annotations
 import os
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
-from typing import Any
+from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.catalogs.columns import candidates, require_roles
+from tamiz.seismic.catalogs.columns import columns_needed
+from tamiz.seismic.catalogs.epicentres import epicentres
 from tamiz.seismic.catalogs.examples import catalog_path
 from tamiz.seismic.catalogs.fields import Fields
-from tamiz.seismic.catalogs.formats import as_zmap, structured_cells
+from tamiz.seismic.catalogs.formats import fdsn_text, structured_cells, without_lone_quotes
+from tamiz.seismic.catalogs.headers import table_cells
+from tamiz.seismic.catalogs.labels import event_labels, reasons_to_leave_out
 from tamiz.seismic.catalogs.repeats import count_twins, without_repeats
-from tamiz.seismic.catalogs.times import origin_times, parse_timezone
+from tamiz.seismic.catalogs.times import origin_times
+from tamiz.seismic.catalogs.timezones import parse_timezone
 from tamiz.tables.cells import Cells, Repairs, matching_columns
 from tamiz.tables.files import naming
 from tamiz.tables.options import Options, as_list
-from tamiz.tables.sources import file_cells, frame_cells, load, with_index_as_columns
+from tamiz.tables.sources import frame_cells, load, with_index_as_columns
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
 
 COLUMNS = ["time", "latitude", "longitude", "depth", "magnitude"]
 
-# QuakeML's other event types, by a word of each, and the usual abbreviations.
-_NOT_EARTHQUAKE = (
-    "blast|explos|quarry|cantera|voladura|mining|collapse|burst|nuclear|sonic|slide|avalanche|"
-    "ice.?quake|eruption|tremor|not.existing|not.locatable|duplicate|other.event|meteor|crash|"
-    "thunder|acoustic|atmospheric|anthropogenic|road.cut|levee|debris|^(?:qb|ex|nt|sn|ls)$"
-)
-
 
 def read_catalog(
-    *paths: Any,
+    *paths: Source,
     columns: Mapping[str, str] | None = None,
     timezone: str | None = None,
     sheet: str | int | None = None,
@@ -40,31 +42,64 @@ def read_catalog(
     decimal: str | None = None,
     date_order: str | None = None,
     missing: Sequence[str] = (),
+    encoding: str | None = None,
 ) -> pd.DataFrame:
     """Read one or more earthquake catalogs into one.
 
     Parameters
     ----------
     *paths : str, Path or frame
-        Any table that `read_table` reads, FDSN text, QuakeML, GeoJSON or ZMAP; a pandas or
-        Polars frame; or "example:japan" or "example:chile".
+        Any table that `read_table` reads, QuakeML, GeoJSON, FDSN text, ZMAP, NDK, ISF, or a
+        download from ISC or JMA; a pandas or Polars frame; or "example:japan" or "example:chile".
     columns : dict, optional
         The column for each role that is not recognised, such as ``{"magnitude": "size"}``.
         With several files, a name applies to those that have it.
     timezone : str, optional
         The zone of times that state none, such as "Asia/Tokyo" or "+09:00". By default UTC.
-    sheet, header_row, decimal, date_order, missing
-        As for `read_table`.
+    sheet : str or int, optional
+        A workbook's sheet, by name or by number from 1. By default the first with a table.
+    header_row : int, optional
+        The number of the row with the column names, or 0 for none. By default it is found.
+    decimal : {".", ","}, optional
+        The decimal mark, for numbers like 1.100.
+    date_order : {"dmy", "mdy", "ymd"}, optional
+        The order in dates like 03/04/2010.
+    missing : list of str, optional
+        More marks for a missing value.
+    encoding : str, optional
+        The text's encoding, such as "shift_jis", if it is not UTF-8, UTF-16 or Windows-1252.
 
     Returns
     -------
     DataFrame
-        time (UTC), latitude, longitude, depth (km) and magnitude, oldest first.
+        time (UTC), latitude, longitude, depth (km) and magnitude, oldest first. A last column,
+        magnitude_type, is there if any event has one, and is empty for those that have none.
         ``attrs["repairs"]`` counts each kind of repair and of event left out.
+
+    Examples
+    --------
+    >>> events = pd.DataFrame(
+    ...     {
+    ...         "Origin time": ["2011-03-11 14:46:18", "2011-03-12 10:00:00"],
+    ...         "Lat": ["38°06'N", "36°00'N"],
+    ...         "Lon": [142.9, 140.1],
+    ...         "Depth": [24, 0],
+    ...         "Mw": [9.0, 2.1],
+    ...         "Type": ["earthquake", "quarry blast"],
+    ...     }
+    ... )
+    >>> catalog = read_catalog(events, timezone="Asia/Tokyo")
+    >>> catalog[["time", "latitude", "magnitude", "magnitude_type"]]
+                           time  latitude  magnitude magnitude_type
+    0 2011-03-11 05:46:18+00:00      38.1        9.0             Mw
+    >>> catalog.attrs["repairs"]["non-earthquakes of type 'quarry blast' dropped"]
+    1
     """
     if not paths:
         raise InputError("No catalog was given. Name a file, or try example:japan.")
-    options = Options(sheet, header_row, decimal, date_order, missing=as_list(missing))
+    options = Options(
+        sheet, header_row, decimal, date_order, missing=as_list(missing), encoding=encoding
+    )
     zone = parse_timezone(timezone) if timezone else None
     reader = _SourceReader(dict(columns or {}), options, zone, several=len(paths) > 1)
     parts = [reader.read(source).assign(source=i) for i, source in enumerate(paths)]
@@ -74,10 +109,13 @@ def read_catalog(
     return _merged(pd.concat(parts, ignore_index=True), reader.repairs)
 
 
-def every_event(text: bytes) -> pd.DataFrame:
-    """The catalog columns, `id`, `updated` and `type` of UTF-8 text, with no event left out."""
+def every_event(text: bytes, lenient: bool = False) -> pd.DataFrame:
+    """The events in UTF-8 text, with their labels, and with none left out.
+
+    With `lenient`, a value that cannot be right is missing, where it would be an error.
+    """
     reader = _SourceReader({}, Options(), None, several=False)
-    return reader.events(reader.cells(text))
+    return reader.events(fdsn_text(text) or reader.cells(text), lenient)
 
 
 class _SourceReader:
@@ -93,17 +131,19 @@ class _SourceReader:
         self.used: set[str] = set()
         self.repairs = Repairs()
 
-    def read(self, source: Any) -> pd.DataFrame:
+    def read(self, source: Source) -> pd.DataFrame:
         if isinstance(source, str | os.PathLike):
             with naming(source):
-                return self.events(self.cells(load(catalog_path(source))))
+                content = load(catalog_path(source), self.options.encoding, self.repairs)
+                return self.events(self.cells(content))
         with naming("The catalog"):
-            is_pandas = isinstance(source, pd.DataFrame)
-            return self.events(frame_cells(with_index_as_columns(source) if is_pandas else source))
+            frame = with_index_as_columns(source) if isinstance(source, pd.DataFrame) else source
+            return self.events(frame_cells(frame))
 
     def cells(self, content: bytes) -> Cells:
-        cells = structured_cells(content) or file_cells(content, self.options, self._needed)
-        return cells if cells.has_header or self.given else as_zmap(cells)
+        return structured_cells(content) or table_cells(
+            without_lone_quotes(content), self.options, self._needed, by_number=bool(self.given)
+        )
 
     def _given_for(self, names: list[str]) -> dict[str, str]:
         return {
@@ -113,23 +153,26 @@ class _SourceReader:
         }
 
     def _needed(self, names: list[str]) -> list[str]:
-        roles = require_roles(names, self._given_for(names))
-        return [*roles.values(), *candidates(names, "magnitude"), *candidates(names, "time")]
+        return columns_needed(names, self._given_for(names))
 
-    def events(self, cells: Cells) -> pd.DataFrame:
+    def events(self, cells: Cells, lenient: bool = False) -> pd.DataFrame:
         given = self._given_for(list(cells.frame.columns))
         self.used |= given.keys()
-        fields = Fields(cells, given, self.options)
-        latitude, longitude = fields.epicentres()
+        fields = Fields(cells, given, self.options, lenient)
+        # Times come first, since a column called M may turn out to hold their minutes.
+        times = origin_times(fields, self.zone)
+        latitude, longitude = epicentres(fields)
+        labels = event_labels(fields)
         events = {
-            "time": origin_times(fields, self.zone),
+            "time": times,
             "latitude": latitude,
             "longitude": longitude,
             "depth": fields.depths(),
             "magnitude": fields.magnitudes(),
             "id": fields.texts("id"),
             "updated": fields.texts("updated"),
-            "type": fields.texts("type"),
+            **labels,
+            "left_out_as": reasons_to_leave_out(fields, labels["type"], labels["withdrawn"]),
         }
         self.repairs.update(cells.repairs)
         return pd.DataFrame(events, copy=False)
@@ -139,12 +182,10 @@ def _merged(events: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
     # Repeats go first, so that an event revised into a quarry blast is dropped in every version.
     distinct = without_repeats(events)
     repairs.add("repeated events dropped", len(events) - len(distinct))
-    keep = pd.Series(True, index=distinct.index)
+    keep = distinct["left_out_as"] == ""
+    for what, count in distinct["left_out_as"][~keep].value_counts().items():
+        repairs.add(f"{what} dropped", count)
     for what, usable in [
-        (
-            "non-earthquakes (quarry blasts and the like)",
-            ~distinct["type"].str.lower().str.contains(_NOT_EARTHQUAKE),
-        ),
         ("events without a time", distinct["time"].notna()),
         ("events without an epicentre", distinct[["latitude", "longitude"]].notna().all(axis=1)),
         ("events without a magnitude", distinct["magnitude"].notna()),
@@ -152,12 +193,13 @@ def _merged(events: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
         repairs.add(f"{what} dropped", (keep & ~usable).sum())
         keep &= usable
     # At equal times the largest comes first, so that no aftershock seems to foretell it.
-    kept = distinct.loc[keep, [*COLUMNS, "source"]].sort_values(
+    kept = distinct.loc[keep, [*COLUMNS, "magnitude_type", "source"]].sort_values(
         ["time", "magnitude", "latitude", "longitude", "depth"],
         ascending=[True, False, True, True, True],
         ignore_index=True,
     )
     repairs.add("events kept that may repeat one in another file", count_twins(kept))
-    catalog = kept[COLUMNS]
+    has_types = (kept["magnitude_type"] != "").any()
+    catalog = kept[[*COLUMNS, "magnitude_type"] if has_types else COLUMNS]
     catalog.attrs["repairs"] = dict(repairs)
     return catalog

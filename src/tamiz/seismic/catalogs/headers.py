@@ -1,0 +1,98 @@
+"""Catalogs whose column names are hidden in comments, or are left to a convention."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+
+from tamiz.core.errors import InputError
+from tamiz.seismic.catalogs.columns import NotACatalogError
+from tamiz.tables.cells import Cells, Selector
+from tamiz.tables.dates import DATE
+from tamiz.tables.delimited import find_delimiter
+from tamiz.tables.layout import NO_HEADER
+from tamiz.tables.options import Options
+from tamiz.tables.sources import file_cells
+
+_MARK = r"(?:[#%!*]|//)+"
+_COMMENTS = re.compile(rf"(?m)^[ \t]*{_MARK}.*".encode())
+_HEAD_LINES = 500
+
+_ZMAP = ["longitude", "latitude", "year", "month", "day", "magnitude", "depth"]
+_ZMAP += ["hour", "minute", "second"]
+_PYCSEP = ["longitude", "latitude", "magnitude", "time", "depth", "catalog_id", "event_id"]
+# Each layout's columns, the fewest that it can have, and how some of their cells look.
+_LAYOUTS = [
+    (_ZMAP, 9, {"year": r"[12][0-9]{3}(?:[.,][0-9]*)?|[12]\.[0-9]+[eE]\+?0*3"}),
+    (_PYCSEP, 6, {"time": f"{DATE}.*", "catalog_id": "-?[0-9]*"}),
+]
+
+
+def table_cells(content: bytes, options: Options, select: Selector, by_number: bool) -> Cells:
+    """The cells of a catalog that is a table. With `by_number`, it may go without names."""
+    try:
+        cells = file_cells(content, options, select)
+        if cells.has_header or by_number:
+            return cells
+    except InputError:
+        if options.header_row is None and (found := _from_comments(content, options, select)):
+            return found
+        raise
+    if options.header_row is None and (found := _from_comments(content, options, select)):
+        return found
+    return _in_known_layout(cells)
+
+
+def _from_comments(content: bytes, options: Options, select: Selector) -> Cells | None:
+    """The table under the last comment that names a catalog's columns, one for each."""
+    if not re.match(rf"\s*{_MARK}".encode(), content):
+        return None
+    text = content.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    bare = _COMMENTS.sub(b"", text)
+    n_above = bare.count(b"\n", 0, len(bare) - len(bare.lstrip()))
+    data = bare.lstrip()
+    delimiter = find_delimiter(data)
+    first_row = data.partition(b"\n")[0].decode()
+    width = len(first_row.split(delimiter if delimiter != " " else None))
+    comments = text.split(b"\n", n_above)[: min(n_above, _HEAD_LINES)]
+    for comment in reversed(comments):
+        names = _names_in(comment.decode())
+        if len(names) == width and _name_a_catalog(names, select):
+            header = delimiter.join(f'"{name}"' for name in names).encode()
+            table = b"\n" * (n_above - 1) + header + b"\n" + data
+            cells = file_cells(table, replace(options, header_row=n_above), select)
+            cells.repairs.add("column names read from a comment")
+            return cells
+    # No comment names the columns, but the comments may have hidden a known layout.
+    if not data or not re.match(r"[-+0-9]", first_row):
+        return None
+    cells = _in_known_layout(file_cells(bare, replace(options, header_row=0)))
+    return None if NO_HEADER in cells.repairs else cells
+
+
+def _names_in(comment: str) -> list[str]:
+    text = re.sub(rf"^\s*{_MARK}\s*(?:[^\W\d][\w ]*[:=]\s)?", "", comment).replace('"', "")
+    # A unit in brackets belongs to the name before it.
+    gap = r"[,;|\t]" if re.search(r"[,;|\t]", text) else r"\s+(?![\s(\[])"
+    return [name.strip() for name in re.split(gap, text.strip())]
+
+
+def _name_a_catalog(names: list[str], select: Selector) -> bool:
+    try:
+        select(names)
+    except NotACatalogError:
+        return False
+    return True
+
+
+def _in_known_layout(cells: Cells) -> Cells:
+    """Give ZMAP's or pyCSEP's names to the columns of a headerless table that has its layout."""
+    for names, fewest, patterns in _LAYOUTS:
+        frame = cells.frame.rename(columns=dict(zip(cells.frame, names, strict=False)))
+        if frame.shape[1] >= fewest and all(
+            frame[name].str.fullmatch(pattern).all() for name, pattern in patterns.items()
+        ):
+            cells.frame = frame
+            del cells.repairs[NO_HEADER]
+            break
+    return cells
