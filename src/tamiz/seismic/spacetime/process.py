@@ -1,0 +1,159 @@
+"""A fitted model together with a catalog: its rates and scores."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.seismic.spacetime.etas import kernel_size, productivity
+from tamiz.seismic.spacetime.evidence import Events, clock_of
+from tamiz.seismic.spacetime.kernels import Kernels
+from tamiz.seismic.spacetime.memory import Memory, empty_memory, forget
+from tamiz.seismic.spacetime.network import build_kernels, describe_all
+from tamiz.seismic.spacetime.plane import to_plane
+from tamiz.seismic.spacetime.timescales import held, omori_weights
+
+if TYPE_CHECKING:
+    from numpy.typing import ArrayLike
+
+    from tamiz.seismic.history import History
+    from tamiz.seismic.spacetime.model import Model
+
+
+@dataclass(frozen=True)
+class Scores:
+    """For each event of a period, from the events before it.
+
+    Attributes
+    ----------
+    rate, total_rate : events a day a km² at its epicentre, and events a day anywhere.
+    expected : the integral of `total_rate` since the previous event, or since the period's start.
+        The last also takes in the rest of the period.
+    """
+
+    rate: np.ndarray
+    total_rate: np.ndarray
+    expected: np.ndarray
+
+    @property
+    def time(self) -> np.ndarray:
+        """Each event's log-likelihood in time, in nats."""
+        return np.log(self.total_rate) - self.expected
+
+    @property
+    def space(self) -> np.ndarray:
+        """Each event's log-likelihood in space, in nats."""
+        return np.log(self.rate / self.total_rate)
+
+
+class Process:
+    """Gives each event its kernel. Every method uses only the events before the time asked about.
+
+    Rates are of recorded events from Mc up, and times are days since 1970.
+
+    Parameters
+    ----------
+    model : a fitted model.
+    history : the zone's events from Mc up, those that the model was fitted to included.
+    """
+
+    def __init__(self, model: Model, history: History) -> None:
+        self.model = model
+        self.events = Events.of(history, model.zone, model.magnitudes.floor)
+        days, etas, network = self.events.days, model.etas, model.network
+        self.clock = clock_of(days, model.start, model.until, model.usual_rate)
+        self.table = self.events.table(model.magnitudes)
+        self._memory, self._remembered = empty_memory(0 if network is None else len(days)), 0
+        counts, sizes = (
+            productivity(etas, self.events.excess),
+            kernel_size(etas, self.events.excess),
+        )
+        if network is None:
+            decay = omori_weights(etas.c, etas.p, etas.tau)
+            weights = (counts[:, None, None] * decay).astype(np.float32)
+            circle = np.array([0, 0, 1, 0, 1, 1])
+            shapes = (circle / (sizes[:, None, None] + etas.least_size)).astype(np.float32)
+        else:
+            described = describe_all(
+                self._memory, network.spacings, self.table, etas.knee, 0, len(days)
+            )
+            weights, shapes = build_kernels(network, *described, counts, sizes, etas.least_size)
+            self._remembered = len(days)
+        self.kernels = Kernels(days, self.events.points, weights, shapes, model.rho)
+        self._weights, self._rates = weights.sum(axis=1), np.full(len(days), np.nan)
+
+    def count(self, at: float) -> int:
+        """The number of events before a time."""
+        return int(np.searchsorted(self.events.days, at))
+
+    def memory(self, at: float) -> Memory:
+        """The network's memory of the events before a time. Times in order are quickest."""
+        if self.model.network is not None:
+            if self._remembered > self.count(at):
+                forget(self._memory)
+                self._remembered = 0
+            spacings, knee = self.model.network.spacings, self.model.etas.knee
+            describe_all(self._memory, spacings, self.table, knee, self._remembered, self.count(at))
+            self._remembered = self.count(at)
+        return self._memory
+
+    def recorded(self, times: np.ndarray) -> np.ndarray:
+        """The share of events that the network records at each time."""
+        return self.model.magnitudes.recorded(self.events.days, self.events.excess, times)
+
+    def rate(self, at: float, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
+        """Events a day a km² at these points."""
+        points = to_plane(self.model.zone, latitudes, longitudes)
+        times = np.full(len(points), float(at))
+        return self._true_rates(times, points) * self.recorded(times)
+
+    def true_rates(self, which: slice) -> np.ndarray:
+        """The rate just before each of these events, at its epicentre, with missed events too."""
+        days, points = self.events.days[which], self.events.points[which]
+        rates, unknown = self._rates[which], np.isnan(self._rates[which])
+        rates[unknown] = self._true_rates(days[unknown], points[unknown])
+        return rates.copy()
+
+    def total_rate(self, times: ArrayLike) -> np.ndarray:
+        """Events a day anywhere, at each time."""
+        times = np.array(times, dtype=float, ndmin=1)
+        return self._true_totals(times) * self.recorded(times)
+
+    def expected(self, times: ArrayLike, horizon: np.ndarray | float) -> np.ndarray:
+        """Background events and direct aftershocks in the `horizon` days after each time.
+
+        Events at that very time count as sources. Events that will be missed are included, and the
+        aftershocks of events within the window are not.
+        """
+        times = np.array(times, dtype=float, ndmin=1)
+        triggered = (self._held(times, "right") * self.clock.within(times, horizon)).sum(axis=1)
+        return self.model.mu * horizon + triggered
+
+    def score(self, start: float, end: float) -> Scores:
+        """Score the events from `start` up to `end`. No pair of events is left out."""
+        days, _, excess, _ = self.events
+        which = slice(self.count(start), self.count(end))
+        edges, recorded = self.model.magnitudes.recorded_steps(days, excess, np.array([start, end]))
+        begin = np.searchsorted(edges, start)
+        edges, recorded = edges[begin:], recorded[begin:]
+        so_far = np.append(0, np.cumsum(recorded * self.expected(edges[:-1], np.diff(edges))))
+        reached = so_far[np.searchsorted(edges, days[which])]
+        reached[-1:] = so_far[-1]
+        rates = self.true_rates(which) * self.recorded(days[which])
+        return Scores(rates, self.total_rate(days[which]), np.diff(reached, prepend=0))
+
+    def _true_totals(self, times: np.ndarray) -> np.ndarray:
+        return self.model.mu + (self._held(times, "left") * self.clock.density(times)).sum(axis=1)
+
+    def _true_rates(self, times: np.ndarray, points: np.ndarray) -> np.ndarray:
+        area = self.model.zone.area_km2
+        if self.model.one_epicentre:
+            return self._true_totals(times) / area
+        return self.model.mu / area + self.kernels.rates(self.clock, times, points)
+
+    def _held(self, times: np.ndarray, side: str) -> np.ndarray:
+        order, days = np.argsort(times, kind="stable"), self.events.days
+        seen = np.searchsorted(days, times[order], side="left" if side == "left" else "right")
+        return held(days, self._weights, times[order], seen)[np.argsort(order)]

@@ -1,0 +1,145 @@
+"""Fit the richer model, and measure on held-out stretches of time whether it beats plain ETAS."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from tamiz.seismic.spacetime.etas import EtasFit, kernel_size, productivity
+from tamiz.seismic.spacetime.gradients import Ledger, Objective, Sources, gradients
+from tamiz.seismic.spacetime.memory import LEVELS, empty_memory
+from tamiz.seismic.spacetime.network import Network, describe_all
+from tamiz.seismic.spacetime.pairs import LAG_DENSITIES
+from tamiz.seismic.spacetime.perceptron import Perceptron, layers_of
+from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS, omori_weights
+
+if TYPE_CHECKING:
+    from tamiz.seismic.spacetime.evidence import Evidence
+
+_STRETCHES, _HOLD_OUT_EVERY = 60, 5
+_LEAST_GAIN = 0.02
+_TRIAL_EPOCHS, _FINAL_EPOCHS = 4, 8
+_BATCH, _MOST_BATCHES = 128, 128
+_PACE, _DECAY, _NOISE = 3e-3, 1.0, 0.5
+_RECENCY = 0.5
+_FINEST = 0.7
+
+
+@dataclass(frozen=True)
+class Trained:
+    """The network, or None if it did not beat ETAS, and its held-out gain in nats an event."""
+
+    network: Network | None
+    gain: float
+
+
+class _Part(NamedTuple):
+    """A weighting of time, and the days for which the uniform background acts under it."""
+
+    objective: Objective
+    days: float
+
+
+def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Trained:
+    """Train with a fifth of the time held out and, if that shows a gain, go on with all of it."""
+    trainer = _Trainer(evidence, plain, rng)
+    days = evidence.events.days[evidence.first :]
+    cuts = days[np.arange(1, _STRETCHES) * len(days) // _STRETCHES]
+    stretch = np.searchsorted(cuts, evidence.edges[:-1], side="right")
+    held_out = stretch % _HOLD_OUT_EVERY == _HOLD_OUT_EVERY // 2
+    recency = np.exp(_RECENCY * (stretch / _STRETCHES - 1))
+    recency /= recency.mean()
+    learning, checking = trainer.part(~held_out * recency), trainer.part(1.0 * held_out)
+    n_checked = max(checking.objective.emphasis.sum(), 1)
+    etas = plain.etas
+    plain_weights = np.outer(trainer.sources.counts, omori_weights(etas.c, etas.p, etas.tau))
+    baseline = _log_likelihood(checking, plain.rates, plain_weights, etas.mu)
+    for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS):
+        trainer.epoch(learning, pace)
+    gain = (_log_likelihood(checking, *trainer.state) - baseline) / n_checked
+    differences = np.log(trainer.state[0] / plain.rates) * checking.objective.emphasis
+    if not gain > _LEAST_GAIN + math.sqrt(differences @ differences) / n_checked:
+        return Trained(None, gain)
+    everything = trainer.part(recency)
+    for pace in np.linspace(1, 0, _FINAL_EPOCHS + 1)[:-1]:
+        trainer.epoch(everything, pace)
+    return Trained(trainer.network(), gain)
+
+
+def _log_likelihood(part: _Part, rates: np.ndarray, weights: np.ndarray, mu: float) -> float:
+    expected = mu * part.days + np.vdot(weights, part.objective.exposures)
+    return float(part.objective.emphasis @ np.log(rates) - expected)
+
+
+class _Trainer:
+    def __init__(self, evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> None:
+        self.evidence, self.rng, self.perceptron = evidence, rng, Perceptron(rng)
+        etas, events, n = plain.etas, evidence.events, len(evidence.events.days)
+        finest = _FINEST * math.sqrt(etas.d + etas.least_size)
+        self.spacings = np.geomspace(finest, max(math.sqrt(evidence.area) / 4, 8 * finest), LEVELS)
+        table = events.table(evidence.magnitudes)
+        inputs, directions = describe_all(empty_memory(n), self.spacings, table, etas.knee, 0, n)
+        spread = inputs.std(axis=0, dtype=float) + 0.05
+        self.scaling = np.array(
+            [inputs.min(0), inputs.max(0), inputs.mean(0, float), spread], np.float32
+        )
+        inputs -= self.scaling[2]
+        inputs /= self.scaling[3]
+        self.inputs = inputs
+        # Most of ETAS's uniform background starts out as the smoothed one.
+        terms, self.mu = omori_weights(etas.c, etas.p, etas.tau) + 1e-3, 0.1 * etas.mu
+        terms[AVERAGE] = 0.9 * etas.mu / evidence.usual_rate
+        counts, sizes = productivity(etas, events.excess), kernel_size(etas, events.excess)
+        self.sources = Sources(counts, sizes, etas.least_size, directions, terms)
+        self.ledger = Ledger(
+            np.full(len(evidence.pairs.targets), 1e-30, np.float32),
+            np.full(evidence.n_targets, self.mu / evidence.area),
+            np.zeros((n, TERMS)),
+        )
+        self.started = False
+
+    @property
+    def state(self) -> tuple[np.ndarray, np.ndarray, float]:
+        """The targets' rates, the sources' weights and the uniform background."""
+        least = self.mu / self.evidence.area
+        return np.maximum(self.ledger.rates, least), self.ledger.weights, self.mu
+
+    def part(self, emphasis: np.ndarray) -> _Part:
+        """The likelihood with these weights on the steps of time."""
+        evidence = self.evidence
+        times = evidence.events.days[evidence.first :]
+        days, exposures = evidence.exposure(emphasis)
+        at_targets = emphasis[np.searchsorted(evidence.edges, times)]
+        averages = (1 / evidence.clock.age(times)).astype(np.float32)
+        densities = LAG_DENSITIES.astype(np.float32)
+        return _Part(Objective(at_targets, exposures, averages, densities), days)
+
+    def epoch(self, part: _Part, pace: float) -> None:
+        """Pass once over the sources, in batches. `pace` is a share of the full step."""
+        if not self.started:
+            self.started = True
+            self.epoch(part, 0.0)
+        n, pairs = len(self.inputs), self.evidence.pairs
+        n_batches = int(np.clip(n // _BATCH, 8, _MOST_BATCHES))
+        for batch in np.array_split(self.rng.permutation(n), n_batches):
+            batch = np.sort(batch)
+            inputs = self.inputs[batch]
+            inputs += _NOISE * self.rng.standard_normal(inputs.shape, np.float32)
+            outputs = self.perceptron.forward(inputs)
+            slopes = gradients(batch, outputs, self.sources, pairs, part.objective, self.ledger)
+            if pace:
+                self.perceptron.climb(slopes, _PACE * pace, _DECAY)
+        rates, area = self.state[0], self.evidence.area
+        mu = (self.mu / area * (part.objective.emphasis / rates).sum() + 1) / part.days
+        self.ledger.rates[:] = rates + (mu - self.mu) / area
+        self.mu = float(mu)
+
+    def network(self) -> Network:
+        """The network as it now stands."""
+        first, second, last = (layer.copy() for layer in layers_of(self.perceptron.values))
+        return Network(
+            first, second, last, self.scaling, self.sources.terms, self.spacings, self.mu
+        )
