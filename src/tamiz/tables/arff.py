@@ -15,6 +15,7 @@ from tamiz.tables.cells import (
     Repairs,
     Row,
     Selector,
+    distinct_names,
     find_column,
     first_of,
     gather,
@@ -22,6 +23,7 @@ from tamiz.tables.cells import (
     matching_columns,
 )
 from tamiz.tables.files import check_shape, lines_of, naming
+from tamiz.tables.java_dates import read_java_dates
 from tamiz.tables.numbers import to_floats
 
 _QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
@@ -32,9 +34,6 @@ _NUMBER = r"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:e[-+]?[0-9]+)?|infinity)"
 _MISSING = ["?", "<null>", ""]
 _OMITTED = "{}"
 _ESCAPES = {"t": "\t", "n": "\n", "r": "\r"}
-_JAVA_DATE = {"yyyy": "%Y", "yy": "%y", "MMMM": "%B", "MMM": "%b", "MM": "%m", "M": "%m"}
-_JAVA_DATE |= {"dd": "%d", "d": "%d", "HH": "%H", "H": "%H", "hh": "%I", "h": "%I", "mm": "%M"}
-_JAVA_DATE |= {"ss": "%S", "SSS": "%f", "a": "%p", "Z": "%z", "X": "%z", "XXX": "%z", "EEE": "%a"}
 
 
 @dataclass(frozen=True)
@@ -42,7 +41,7 @@ class _Attribute:
     name: str
     kind: str
     labels: tuple[str, ...] = ()
-    date_format: str = ""
+    date_pattern: str = ""
 
 
 def is_arff(text: bytes) -> bool:
@@ -61,7 +60,10 @@ def read_arff(text: bytes, select: Selector | None, unchecked: Sequence[str]) ->
     repairs.add("columns in neither @inputs nor @outputs left out", len(names) - len(order))
     order = list(dict.fromkeys(select(order))) if select else order
     position = {name: j for j, name in enumerate(names)}
-    texts = gather(_rows(lines, len(names)), names, [position[name] for name in order])
+    # Sparse rows let a small file stand for a huge table.
+    check_shape(text.count(b"\n{"), len(names))
+    rows = _rows(lines, list(attributes.values()))
+    texts = gather(rows, names, [position[name] for name in order])
     spared = {match for name in unchecked for match in matching_columns(order, name)}
     columns = {}
     for name in order:
@@ -71,7 +73,8 @@ def read_arff(text: bytes, select: Selector | None, unchecked: Sequence[str]) ->
             if name not in spared:
                 raise
             columns[name] = texts[name]
-    return Cells(pd.DataFrame(columns, copy=False), repairs, declared=True)
+    frame = pd.DataFrame(columns, copy=False).set_axis(distinct_names(order, repairs), axis=1)
+    return Cells(frame, repairs, declared=True)
 
 
 def _read_header(lines: Iterator[tuple[int, str]]) -> tuple[dict[str, _Attribute], list[str]]:
@@ -113,7 +116,7 @@ def _attribute(declaration: str) -> _Attribute:
         return _Attribute(name, kind)
     if kind == "date":
         pattern = [*_tokens(rest[len(kind) :]), "yyyy-MM-dd'T'HH:mm:ss"][0]
-        return _Attribute(name, kind, date_format=_date_format(_unquote(pattern)))
+        return _Attribute(name, kind, date_pattern=_unquote(pattern))
     raise InputError(
         f"{name!r} has the type {rest[:40]!r}, which cannot be read. Use numeric, string, date "
         "or a list of labels in braces, and put quotes round a name with spaces."
@@ -121,26 +124,15 @@ def _attribute(declaration: str) -> _Attribute:
 
 
 def _labels(name: str, declaration: str) -> tuple[str, ...]:
-    tokens = _tokens(declaration)
-    if "}" not in tokens:
-        raise InputError(f"the labels of {name!r} lack a closing brace. Put them all on one line.")
-    labels = [_unquote(token) for token in tokens[1 : tokens.index("}")]]
-    inside = declaration[1:].partition("}")[0]
-    if "," in inside and not _SPECIAL.search(inside):
-        # KEEL has no quotes, so only commas part its labels.
+    inside, closed, _ = declaration[1:].partition("}")
+    # KEEL has neither quotes nor comments, so only commas part its labels.
+    if closed and "," in inside and not re.search(r"""(^|[\s,])['"]""", inside):
         labels = [label.strip() for label in inside.split(",") if label.strip()]
+    elif "}" in (tokens := _tokens(declaration)):
+        labels = [_unquote(token) for token in tokens[1 : tokens.index("}")]]
+    else:
+        raise InputError(f"the labels of {name!r} lack a closing brace. Put them all on one line.")
     return tuple(dict.fromkeys(labels))
-
-
-def _date_format(java_pattern: str) -> str:
-    def translate(part: re.Match[str]) -> str:
-        if part[0].startswith("'"):
-            return part[0].strip("'")
-        if part[0] not in _JAVA_DATE:
-            raise InputError(f"{part[0]!r} in a date pattern cannot be read. Use yyyy-MM-dd.")
-        return _JAVA_DATE[part[0]]
-
-    return re.sub(r"'[^']*'|([A-Za-z])\1*", translate, java_pattern.replace("%", "%%"))
 
 
 def _tokens(text: str) -> list[str]:
@@ -156,11 +148,23 @@ def _unquote(token: str) -> str:
     return re.sub(r"\\(.)", lambda escape: _ESCAPES.get(escape[1], escape[1]), token[1:-1])
 
 
-def _rows(lines: Iterator[tuple[int, str]], width: int) -> Iterator[Row]:
-    """Rows of `width` cells, still in their quotes."""
+def _rows(lines: Iterator[tuple[int, str]], attributes: list[_Attribute]) -> Iterator[Row]:
+    """Rows of a cell for each attribute, still in their quotes."""
+    width = len(attributes)
+    # In a declared label such as <5%, the sign opens no comment.
+    plain = [
+        {label for label in each.labels if _SPECIAL.search(label, 1) and label[0] not in "'\""}
+        for each in attributes
+    ]
     for number, line in lines:
         cells = line.split(",")
-        if len(cells) != width or "'" in line or '"' in line or "%" in line or "{" in line:
+        if len(cells) != width or (
+            _SPECIAL.search(line)
+            and any(
+                _SPECIAL.search(cell) and cell.strip() not in labels
+                for cell, labels in zip(cells, plain, strict=True)
+            )
+        ):
             with naming(f"row {number}"):
                 cells = _cells(_tokens(line), width)
         yield number, cells
@@ -207,7 +211,7 @@ def _typed(texts: pd.Series, attribute: _Attribute) -> pd.Series:
     if attribute.kind == "string":
         return pd.Series(distinct[codes], index=texts.index)
     if attribute.kind == "date":
-        values = _dates(distinct, attribute.date_format)
+        values = read_java_dates(distinct, attribute.date_pattern)
         fault = "is not a date in the declared pattern. Correct it"
     else:
         labels = pd.Index(attribute.labels, dtype="str")
@@ -217,14 +221,6 @@ def _typed(texts: pd.Series, attribute: _Attribute) -> pd.Series:
     if wrong.any():
         raise InputError(f"{first_of(texts, wrong[codes])} {fault}.")
     return pd.Series(values[codes], index=texts.index)
-
-
-def _dates(texts: pd.Index, date_format: str) -> pd.DatetimeIndex:
-    try:
-        times = pd.to_datetime(texts, format=date_format, errors="coerce", utc=True)
-    except (ValueError, re.error):
-        raise InputError("a date pattern cannot be read. Use yyyy-MM-dd HH:mm:ss.") from None
-    return times.tz_localize(None).as_unit("us")
 
 
 def _numbers(texts: pd.Series) -> pd.Series:

@@ -8,12 +8,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import InputError, visible
 from tamiz.tables.files import check_shape
 
 # A row's number as an editor or a spreadsheet shows it, and its cells.
@@ -22,6 +23,15 @@ Row = tuple[int, list[str]]
 Selector = Callable[[list[str]], list[str]]
 
 _CELLS_PER_BATCH = 50_000
+
+
+class Merge(NamedTuple):
+    """Cells that a workbook shows as one. Rows count from 1 and columns from 0, ends included."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
 class Repairs(Counter[str]):
@@ -84,7 +94,13 @@ def first_of(column: pd.Series, wrong: pd.Series | np.ndarray) -> str:
 
 def fold(name: object) -> str:
     """A name without the differences of case and spacing that typing brings."""
-    return " ".join(unicodedata.normalize("NFKC", str(name)).casefold().split())
+    return tidy(unicodedata.normalize("NFKC", str(name)).casefold())
+
+
+def tidy(text: str) -> str:
+    """A name or label on one line, with single spaces and no control codes."""
+    text = " ".join(unicodedata.normalize("NFC", text).split())
+    return text if text.isprintable() else visible(text)
 
 
 def unaccented(name: object) -> str:
@@ -123,11 +139,11 @@ def listed(names: Sequence[str], most: int = 15) -> str:
 
 def distinct_names(names: Sequence[str], repairs: Repairs) -> list[str]:
     """Column names without stray spaces, with blank and repeated ones numbered."""
-    tidy = [" ".join(unicodedata.normalize("NFC", name).split()) for name in names]
-    taken = set(tidy)
+    names = list(map(tidy, names))
+    taken = set(names)
     seen: Counter[str] = Counter()
     result = []
-    for position, name in enumerate(tidy, start=1):
+    for position, name in enumerate(names, start=1):
         seen[name] += 1
         if not name or seen[name] > 1:
             repairs.add("repeated column names numbered", bool(name))

@@ -52,7 +52,7 @@ _ISO = (
     "[0-9]{4}-[0-9]{2}-[0-9]{2}"
     r"(?:[T ](?:[01][0-9]|2[0-3]):[0-9]{2}(?::[0-5][0-9](?:\.[0-9]{1,6})?)?(?:Z|[-+][0-9:]{4,5})?)?"
 )
-_LAST_SHORT_YEAR = 40
+LAST_SHORT_YEAR = 40
 
 
 def has_zone(texts: pd.Series) -> pd.Series:
@@ -73,6 +73,13 @@ def read_dates(texts: pd.Series, order: str | None, repairs: Repairs) -> pd.Seri
             "Correct it, in a form such as 2010-04-03 15:30:00."
         )
     return times
+
+
+def order_of(texts: pd.Series, given: str | None) -> str | None:
+    """The order in which `read_dates` takes days like 03/04/2010; None if there are none."""
+    day = f"^({_N}[-/.]{_N}[-/.]{_ANY_YEAR}).*"
+    days = _replace(texts[texts.str.match(day)], day, r"\1")
+    return None if days.empty else given or _best_order(days)
 
 
 def read_date(text: str, option: str) -> pd.Timestamp:
@@ -113,9 +120,10 @@ def _year_first(days: pd.Series, order: str | None, repairs: Repairs) -> pd.Seri
         days = days.mask(named, _number_months(days[named]))
     open_order = days.str.match(f"{_N}[-/.]") & ~named
     if open_order.any():
-        days = days.mask(open_order, _settle_order(days[open_order], order))
+        order = order or _best_order(days[open_order])
+        days = days.mask(open_order, _reorder(days[open_order], order))
     short = days.str.match(f"{_N}-")
-    repairs.add(f"two-digit years read as 19{_LAST_SHORT_YEAR + 1} onwards", short.sum())
+    repairs.add(f"two-digit years read as 19{LAST_SHORT_YEAR + 1} onwards", short.sum())
     return _replace(_with_century(days), "[/.]", "-")
 
 
@@ -131,7 +139,7 @@ def _number_months(days: pd.Series) -> pd.Series:
 
 def _with_century(days: pd.Series) -> pd.Series:
     short = days.str.match("[0-9]{2}-")
-    recent = days.str.slice(0, 2) <= str(_LAST_SHORT_YEAR)
+    recent = days.str.slice(0, 2) <= str(LAST_SHORT_YEAR)
     return days.mask(short & recent, "20" + days).mask(short & ~recent, "19" + days)
 
 
@@ -140,10 +148,8 @@ def _reorder(days: pd.Series, order: str) -> pd.Series:
     return _replace(days, "^([0-9]+).([0-9]+).([0-9]+)$", groups)
 
 
-def _settle_order(days: pd.Series, order: str | None) -> pd.Series:
-    """Reorder by the one reading that makes the most real dates."""
-    if order:
-        return _reorder(days, order)
+def _best_order(days: pd.Series) -> str:
+    """The one order that makes the most real dates."""
     distinct = days.drop_duplicates()
     readings = {each: _from_iso(_with_century(_reorder(distinct, each))) for each in DATE_ORDERS}
     most = max(times.count() for times in readings.values())
@@ -159,7 +165,7 @@ def _settle_order(days: pd.Series, order: str | None) -> pd.Series:
                 f"In which order are day, month and year in {distinct[differs].iloc[0]}?",
                 [best, *rivals],
             )
-    return _reorder(days, best)
+    return best
 
 
 class AmbiguousDatesError(AmbiguityError):

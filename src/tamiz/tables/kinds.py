@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import re
-import unicodedata
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.tables.cells import Cells, first_of, fold, unaccented
-from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, read_dates
+from tamiz.tables.cells import Cells, first_of, fold, tidy, unaccented
+from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, order_of, read_dates
 from tamiz.tables.marks import missing_labels, missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
 from tamiz.tables.options import Options
+from tamiz.tables.units import split_units, standard_unit
 
-_UNIT = "(?: +[A-Za-zµ][A-Za-zµ/²³]{0,7}| *(?:[%€$£]|[°º][CF]?))$|^[€$£] *"
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9)
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 _FEW_LABELS = 12
+_LONGEST_UNIT = 20
 # As floats these would lose their last digits, and different codes would become equal.
+_CODE = "[0-9]+(?:[A-KM-Z][A-Z0-9]*|[a-fi-kn-ru-z]|st|nd|rd|th)"
 _LONG_CODE = "[0-9]{16,}"
 
 
@@ -30,6 +31,8 @@ class ColumnReader:
         self.options = options
         self.repairs = cells.repairs
         self.numbers = NumberReader(cells, options)
+        self.units = cells.units
+        self.date_orders: dict[str, str] = {}
 
     def read(self, texts: pd.Series) -> pd.Series:
         present = texts[~missing_values(texts, self.options.missing)]
@@ -63,22 +66,34 @@ class ColumnReader:
         return values.astype("int64") if whole.all() else values
 
     def _without_shared_unit(self, texts: pd.Series) -> pd.Series:
-        bare = texts.str.replace(_UNIT, "", regex=True)
-        fits = bare.str.fullmatch(NUMBER)
-        units = texts[fits & (bare != texts)].str.replace(f"{NUMBER}| ", "", regex=True)
-        if fits.mean() < 0.9 or units.empty:
+        if texts.iloc[:200].str.contains(rf"^[A-Za-z]{{4}}|^[^0-9]*$|^{DATE}$").mean() > 0.5:
             return texts
-        if units.nunique() > 1:
-            place = first_of(units, units != units.iloc[0])
-            self.repairs.add(f"cells in mixed units make a column nominal ({place})", len(units))
+        bare, units = split_units(texts)
+        written = units[units != ""]
+        if written.empty or bare.str.fullmatch(NUMBER).mean() < 0.75:
             return texts
-        self.repairs.add(f"units {units.iloc[0]!r} removed from cells", len(units))
-        return bare.where(fits, texts)
+        spellings = written.unique()
+        # Plots 1A and 2A, or places 4th and 5th, are labels.
+        too_varied = len(spellings) > _FEW_LABELS or max(map(len, spellings)) > _LONGEST_UNIT
+        if too_varied or texts.str.fullmatch(_CODE).all():
+            return texts
+        standard = written.map({unit: standard_unit(unit) for unit in spellings})
+        if standard.nunique() > 1:
+            place = first_of(texts[written.index], standard != standard.iloc[0])
+            self.repairs.add(f"cells in mixed units make a column nominal ({place})", len(written))
+            return texts
+        if bare.str.fullmatch(NUMBER).all() or bare.nunique() > _FEW_LABELS:
+            self.units[str(texts.name)] = tidy(spellings[0])
+            self.repairs.add(f"units {spellings[0]!r} removed from cells", len(written))
+            return bare
+        return texts
 
     def _as_dates(self, texts: pd.Series) -> pd.Series | None:
         if not self._all_fit(texts, texts.str.fullmatch(DATE), "date"):
             return None
         times = read_dates(texts, self.options.date_order, self.repairs)
+        if order := order_of(texts, self.options.date_order):
+            self.date_orders[str(texts.name)] = order
         return times if has_zone(texts).any() else times.dt.tz_localize(None)
 
     def _all_fit(self, texts: pd.Series, fits: pd.Series, kind: str) -> bool:
@@ -109,11 +124,11 @@ class ColumnReader:
         self.repairs.add("marks read as missing values", (absent & (texts != "")).sum())
         codes, distinct = pd.factorize(texts.mask(absent))
         counts = np.bincount(codes[codes >= 0], minlength=len(distinct))
-        tidy = [" ".join(unicodedata.normalize("NFC", text).split()) for text in distinct.tolist()]
-        usual = tidy if self.options.keep_case else _usual_spellings(tidy, counts)
+        own = list(map(tidy, distinct.tolist()))
+        usual = own if self.options.keep_case else _usual_spellings(own, counts)
         self.repairs.add(
             "labels merged with another spelling (see --keep-case)",
-            sum(count for count, a, b in zip(counts, tidy, usual, strict=True) if a != b),
+            sum(count for count, a, b in zip(counts, own, usual, strict=True) if a != b),
         )
         order, ordered = _in_order(set(usual))
         categories = pd.Index(order, dtype="str")

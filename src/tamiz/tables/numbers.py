@@ -16,7 +16,7 @@ _GAP = "[ '\u2019\xa0\u202f\u2009]"
 _EXPONENT = "(?:[eE][-+]?[0-9]+)?"
 _LEAD = "[1-9][0-9]{0,2}"
 _PLAIN = rf"[-+]?(?:(?:[0-9]+\.?[0-9]*|\.[0-9]+){_EXPONENT}|[iI]nf(?:inity)?)"
-_EITHER_WAY = rf"[-+]?{_LEAD}[.,][0-9]{{3}}"
+EITHER_WAY = rf"[-+]?{_LEAD}[.,][0-9]{{3}}"
 _LIMIT = "[<>≤≥]=? *"
 
 
@@ -48,7 +48,7 @@ def to_floats(texts: pd.Series) -> pd.Series:
     return pd.Series(values, index=texts.index, name=texts.name)
 
 
-def _marks_shown(numbers: pd.Series) -> set[str]:
+def marks_shown(numbers: pd.Series) -> set[str]:
     """The decimal marks that some of these numbers can only be read with."""
     point, comma = numbers.str.fullmatch(_WITH_POINT), numbers.str.fullmatch(_WITH_COMMA)
     return {mark for mark, only in [(".", point & ~comma), (",", comma & ~point)] if only.any()}
@@ -60,21 +60,25 @@ class NumberReader:
     def __init__(self, cells: Cells, options: Options) -> None:
         self.cells = cells
         self.options = options
+        self.marks_used: set[str] = set()
 
     def read(self, texts: pd.Series, small: bool = False) -> pd.Series:
         """Floats for cells that all match NUMBER. `small` says that none reaches a thousand."""
         if small:
-            texts = texts.mask(texts.str.fullmatch(_EITHER_WAY), texts + "0")
+            texts = texts.mask(texts.str.fullmatch(EITHER_WAY), texts + "0")
         limited = texts.str.match(_LIMIT)
         if limited.any():
             return self._read_limits(texts, limited)
-        doubtful = texts.str.fullmatch(_EITHER_WAY)
+        doubtful = texts.str.fullmatch(EITHER_WAY)
         mark = self._decimal_mark(texts, doubtful) if doubtful.any() else "."
         if mark == "." and texts.str.fullmatch(_PLAIN).all():
-            return to_floats(texts)
+            values = to_floats(texts)
+            self.marks_used |= {"."} if (values % 1 > 0).any() else set()
+            return values
         comma = ~texts.str.fullmatch(_WITH_POINT) | (doubtful & (mark == ","))
         ungrouped = texts.str.replace(",", "").mask(comma, texts.str.replace(".", ""))
         ungrouped = ungrouped.str.replace(_GAP, "", regex=True)
+        self.marks_used |= {"," if comma.any() else "."}
         self.cells.repairs.add("thousands marks removed", (ungrouped != texts).sum())
         self.cells.repairs.add("decimal commas read", ungrouped.str.contains(",").sum())
         return to_floats(ungrouped.str.replace(",", "."))
@@ -101,7 +105,7 @@ class NumberReader:
     def _decimal_mark(self, texts: pd.Series, doubtful: pd.Series) -> str:
         if self.options.decimal:
             return self.options.decimal
-        marks = _marks_shown(texts) or self._marks_in_table
+        marks = marks_shown(texts) or self.marks_in_table
         if len(marks) == 1:
             return next(iter(marks))
         if self.cells.point_is_usual and not texts[doubtful].str.contains(",").any():
@@ -115,11 +119,11 @@ class NumberReader:
         )
 
     @cached_property
-    def _marks_in_table(self) -> set[str]:
+    def marks_in_table(self) -> set[str]:
         marks: set[str] = set()
         for _, column in self.cells.frame.items():
             if is_text(column):
                 texts = with_plain_signs(column[column != ""])
                 if texts.str.fullmatch(NUMBER).mean() > 0.5:
-                    marks |= _marks_shown(texts)
+                    marks |= marks_shown(texts)
         return marks

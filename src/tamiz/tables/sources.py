@@ -9,17 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import label_text
 from tamiz.tables.arff import is_arff, read_arff
 from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
-from tamiz.tables.files import check_shape, check_size, read_bytes, to_utf8
+from tamiz.tables.files import check_shape, read_bytes, to_utf8
 from tamiz.tables.layout import find_table
 from tamiz.tables.options import Options
-from tamiz.tables.workbooks import SIGNATURES, workbook_rows
+from tamiz.tables.parquet import read_parquet
+from tamiz.tables.summaries import without_summaries
+from tamiz.tables.workbooks import SIGNATURES, read_sheet
 
 _PARQUET = b"PAR1"
 
@@ -36,13 +37,15 @@ def file_cells(
 ) -> Cells:
     """The cells in loaded content. `select` saves memory by naming the columns needed."""
     if content.startswith(_PARQUET):
-        return frame_cells(_read_parquet(content))
+        return frame_cells(with_index_as_columns(read_parquet(content)))
     if content.startswith(SIGNATURES):
         repairs = Repairs()
-        rows = workbook_rows(content, options.sheet, repairs)
-        cells = find_table(rows, options.header_row, select)
+        sheet = read_sheet(content, options.sheet, repairs)
+        cells = find_table(
+            sheet.rows, options.header_row, select, sheet.merges, sheet.percent_columns
+        )
         cells.repairs.update(repairs)
-        return cells
+        return without_summaries(cells, options)
     if is_arff(content):
         return read_arff(content, select, ignore)
     if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
@@ -52,21 +55,7 @@ def file_cells(
     delimiter = find_delimiter(content)
     cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
     cells.point_is_usual = delimiter in ", |"
-    return cells
-
-
-def _read_parquet(content: bytes) -> pd.DataFrame:
-    from pyarrow.parquet import ParquetFile
-
-    try:
-        file = ParquetFile(pa.BufferReader(content))
-        about = file.metadata
-        check_shape(about.num_rows, about.num_columns)
-        check_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-        frame = file.read().to_pandas()
-    except (pa.ArrowException, OSError) as error:
-        raise InputError(f"the Parquet file is damaged ({error}). Save it again.") from None
-    return with_index_as_columns(frame)
+    return without_summaries(cells, options)
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:

@@ -1,0 +1,212 @@
+"""Finding the rows that are totals, means and other statistics of a table's data.
+
+A row is a summary if its numbers are the sums or means of a block of other rows, and a row of
+data that looked as it does would do that very rarely. The rows beside it, such as a least
+significant difference, go with it if they are unlike the data too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from tamiz.tables.cells import Cells
+from tamiz.tables.clues import Clues
+from tamiz.tables.coincidence import Block
+from tamiz.tables.options import Options
+
+FOOTER = "totals and notes below the table skipped"
+
+_SURE = 1e-4
+_SUSPECT = 3e-3
+_FOOT_ROWS = 8
+_SAMPLE_ROWS = 600
+_MOST_MISSES = 20
+
+
+def without_summaries(cells: Cells, options: Options) -> Cells:
+    """The cells less their summary rows. The repairs also name any doubtful row that is kept."""
+    frame = cells.frame
+    if len(frame) < 3 or frame.empty or not _worth_searching(frame, options):
+        return cells
+    search = _Search(Clues(frame, options))
+    found = search.run()
+    at_foot = np.logical_and.accumulate(found[::-1])[::-1]
+    cells.repairs.add(FOOTER, at_foot.sum())
+    for rows, description in [
+        (found & ~at_foot, "subtotals and other summaries skipped"),
+        (search.suspect & ~found, "rows kept that may be summaries"),
+    ]:
+        numbers = ", ".join(map(str, frame.index[rows][:5])) + ", ..." * int(rows.sum() > 5)
+        cells.repairs.add(f"{description} (row {numbers})", rows.sum())
+    if found.any():
+        cells.frame = frame[~found]
+    return cells
+
+
+def _worth_searching(frame: pd.DataFrame, options: Options) -> bool:
+    """A long table is searched only if something stands out at one of its ends."""
+    if len(frame) <= _SAMPLE_ROWS:
+        return True
+    clues = Clues(frame.iloc[np.r_[0, 1 - _SAMPLE_ROWS : 0]], options)
+    middle = Block(clues.numbers[1:-_FOOT_ROWS])
+    ends = [0, *range(-_FOOT_ROWS, 0)]
+    if any(clues.odd[i] or middle.share_outside(clues.numbers[i], 2) > 0.5 for i in ends):
+        return True
+    return bool(_Search(clues).run().any())
+
+
+class _Search:
+    def __init__(self, clues: Clues) -> None:
+        self.clues = clues
+        self.n_rows = len(clues.numbers)
+        self.found = np.zeros(self.n_rows, dtype=bool)
+        self.suspect = np.zeros(self.n_rows, dtype=bool)
+
+    def run(self) -> np.ndarray:
+        clues = self.clues
+        if not clues.numbers.size:
+            return self.found
+        rows = np.arange(self.n_rows)
+        for family in self._families():
+            self._try_family(family, rows)
+            self._try_family(family[::-1], rows[::-1])
+        for row in rows[-_FOOT_ROWS:]:
+            self._try_alone(row, rows)
+        self._try_alone(0, rows[::-1])
+        return self.found
+
+    def _families(self) -> Iterator[np.ndarray]:
+        """Sets of rows that look alike and may each close, or open, a block."""
+        clues = self.clues
+        looks = [clues.word, clues.gap, clues.lone, clues.named, clues.apart]
+        sizes = np.nan_to_num(np.abs(clues.numbers))
+        looks.append((sizes > 2 * np.median(sizes, axis=0)).all(axis=1))
+        for column in clues.labels.T:
+            looks += [column == code for code in {column[0], *column[-3:]} - {-1}]
+        for look in {look.tobytes(): look for look in looks}.values():
+            if 0 < look.sum() <= self.n_rows / 2:
+                yield np.flatnonzero(look)
+
+    def _try_family(self, family: np.ndarray, order: np.ndarray) -> None:
+        """Test each row against those since the last that fitted, taking them in this order."""
+        start, n_misses = 0, 0
+        fitted: dict[int, tuple[float, np.ndarray]] = {}
+        is_member = np.isin(np.arange(self.n_rows), family)
+        for row in family[~self.found[family]]:
+            end = abs(row - order[0])
+            chance, block = self._best_block(row, order[start:end], is_member)
+            if chance < 1:
+                fitted[row], start = (chance, block), end + 1
+            elif (n_misses := n_misses + 1) > min(_MOST_MISSES, 4 + 3 * len(fitted)):
+                break
+        # Means that are each unremarkable give themselves away by closing block after block.
+        together = np.prod([chance for chance, _ in fitted.values()]) * 10.0**n_misses
+        regular = len(fitted) > max(1, 2 * n_misses)
+        for row, (chance, block) in fitted.items():
+            # A row in mid-table is one of many that could have fitted.
+            chance = min(3 * chance * len(family), 10 * together if regular else 1)
+            if chance * self.clues.rarity(row) < _SURE:
+                self._accept(row, block)
+
+    def _try_alone(self, row: int, order: np.ndarray) -> None:
+        """Test a row near an end of the table against all the data before it."""
+        clues, end = self.clues, abs(row - order[0])
+        if self.found[row]:
+            return
+        before, after = order[:end], order[end + 1 :]
+        chance, block = self._best_block(row, before, clues.odd, whole=True)
+        if len(block) < 2 or self._is_like(row, block):
+            return
+        data = Block(clues.numbers[block])
+        if clues.odd[row]:
+            chance = min(chance, self._chance_if_odd(row, data))
+        if chance >= 1:
+            self.suspect[row] |= clues.named[row] and clues.once[row] and self.n_rows > 5
+            return
+        others = [each for each in after if not self.found[each]]
+        if not all(self._goes_with(each, row, block) for each in others):
+            chance *= _FOOT_ROWS
+        elif others:
+            chance *= 0.01
+        chance *= clues.rarity(row)
+        self.suspect[row] |= chance < _SUSPECT
+        if chance < _SURE:
+            self._accept(row, block)
+
+    def _chance_if_odd(self, row: int, data: Block) -> float:
+        """For a row that is no sum or mean: another statistic, or one that cannot be checked."""
+        clues, numbers = self.clues, self.clues.numbers[row]
+        chance = 10 * data.chance_of_other(numbers) if clues.once[row] else 1.0
+        if not (clues.once[row] and (clues.named[row] or clues.level[row])):
+            return chance
+        marked = clues.gap[row] or clues.word[row]
+        far = data.share_outside(numbers, 1.5) >= 0.5
+        if clues.certain[row] or (clues.named[row] and (marked or clues.lone[row])):
+            return 0.0
+        if far and clues.named[row] and self.n_rows > 5:
+            return 0.0
+        # A level alone may be a dose, as in "Urea 5%", so only a second oddity settles it.
+        return min(chance, 0.0009 if marked else 0.002) if far and clues.level[row] else chance
+
+    def _best_block(
+        self, row: int, before: np.ndarray, doubtful: np.ndarray, whole: bool = False
+    ) -> tuple[float, np.ndarray]:
+        """Of the likely blocks among the rows before this one, that which it fits best."""
+        clues = self.clues
+        before = before[~self.found[before]]
+        plain = before[~(doubtful | clues.odd)[before]]
+        blocks = [plain, before] if len(plain) < len(before) else [plain]
+        for column in () if whole or not len(plain) else (*clues.labels.T[:2], clues.numbers[:, 0]):
+            # The last group, where the statistics of earlier ones lie in between.
+            changes = np.flatnonzero(column[plain] != column[plain[-1]])
+            if len(changes) and column[row] == column[plain[-1]]:
+                blocks.append(plain[changes[-1] + 1 :])
+        best = (1.0, plain)
+        for block in blocks:
+            if len(block) > 1 and not self._is_like(row, block):
+                data = Block(clues.numbers[block])
+                chance = data.chance_of_sum_or_mean(clues.numbers[row], lenient=clues.odd[row])
+                best = (chance, block) if chance < best[0] else best
+        return best
+
+    def _is_like(self, row: int, block: np.ndarray) -> bool:
+        """Whether a row has one of the labels that vary among a block's rows, as data would."""
+        own, theirs = self.clues.labels[row], self.clues.labels[block]
+        same = (theirs == own) & (own >= 0)
+        varied = ((theirs != own) & (theirs >= 0)).any(axis=0)
+        return bool(self.clues.member[row] or (same.any(axis=0) & varied).any())
+
+    def _accept(self, row: int, block: np.ndarray) -> None:
+        self.found[row] = True
+        for step in (1, -1):
+            other = row + step
+            while 0 <= other < self.n_rows and other not in block and not self.found[other]:
+                if not self._goes_with(other, row, block):
+                    self.suspect[other] |= self.clues.odd[other] or other > max(
+                        row, self.n_rows - 3
+                    )
+                    break
+                self.found[other] = True
+                other += step
+
+    def _goes_with(self, row: int, summary: int, block: np.ndarray) -> bool:
+        """Whether a row beside a summary is another statistic of the same block."""
+        clues, numbers = self.clues, self.clues.numbers[row]
+        if self._is_like(row, block):
+            return False
+        data = Block(clues.numbers[block])
+        at_foot = summary >= self.n_rows - _FOOT_ROWS and row > block.max()
+        if clues.named[row] or (at_foot and (clues.level[row] or clues.word[row])):
+            return True
+        chance = min(data.chance_of_other(numbers), data.chance_of_sum_or_mean(numbers, False))
+        if chance < (0.3 if clues.odd[row] else 0.01):
+            return True
+        # Elsewhere than at the foot, rows unlike this block may just be the next block.
+        if not at_foot and not (clues.gap[row] and clues.gap[summary]):
+            return False
+        if not np.isfinite(numbers).any():
+            return at_foot
+        return data.share_outside(numbers, 2) > 0.5
