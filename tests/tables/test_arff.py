@@ -33,6 +33,38 @@ def test_dates_and_strings(read):
     assert frame.iloc[0].tolist() == [pd.Timestamp("2010-04-03 15:30"), "it's"]
 
 
+@pytest.mark.parametrize(
+    ("pattern", "text", "time"),
+    [
+        ("dd/MM/yy", "03/04/65", "1965-04-03"),
+        ("yyyy-MM-dd H:m:s", "2001-04-03 1:2:3", "2001-04-03 01:02:03"),
+        ("EEE MMM dd HH:mm:ss z yyyy", "Tue Apr 03 12:12:12 CEST 2001", "2001-04-03 10:12:12"),
+        ("yyyy-MM-dd'T'HH:mm:ss.SSSXXX", "2001-04-03T12:00:00.250-03:00", "2001-04-03 15:00:00.25"),
+        ("EEEE, MMMM d, ''yy h:mm a", "Tuesday, April 3, '01 12:05 AM", "2001-04-03 00:05"),
+        ("hh 'o''clock' a, z", "01 o'clock PM, GMT+05:30", "1970-01-01 07:30"),
+        ("yyyyMMddHHmm", "200104031205", "2001-04-03 12:05"),
+        ("yyyy-DDD", "2001-093", "2001-04-03"),
+        ("yyyy", "1850", "1850-01-01"),
+    ],
+)
+def test_java_date_patterns(read, pattern, text, time):
+    frame = read(f'@relation r\n@attribute t date "{pattern}"\n@data\n"{text}"\n?\n')
+    assert frame["t"].tolist() == [pd.Timestamp(time), pd.NaT]
+
+
+@pytest.mark.parametrize("text", ["2001-02-30 UTC", "2001-02-03 IST", "soon"])
+def test_an_unreal_date_or_a_doubtful_zone_is_named(read, text):
+    with pytest.raises(InputError, match=f"row 4: .*{text}"):
+        read(f'@relation r\n@attribute t date "yyyy-MM-dd z"\n@data\n"{text}"\n')
+
+
+def test_signs_inside_keel_labels(read):
+    frame = read(
+        "@relation r\n@attribute a {<5%, >5%}\n@attribute b {d'Or, n}\n@data\n<5%, d'Or\n>5%,n\n"
+    )
+    assert frame.to_dict("list") == {"a": ["<5%", ">5%"], "b": ["d'Or", "n"]}
+
+
 def test_keel_roles_put_the_output_last(read):
     frame = read(
         "@relation r\n@attribute Class {positive, very negative}\n@attribute id integer [1,9]\n"

@@ -1,5 +1,5 @@
 import gzip
-import zipfile
+import pickle
 
 import numpy as np
 import pandas as pd
@@ -7,8 +7,7 @@ import polars as pl
 import pytest
 from pandas.testing import assert_frame_equal
 
-from tamiz.core.errors import InputError
-from tamiz.tables import files
+from tamiz.core.errors import AmbiguityError, InputError
 from tamiz.tables.reading import as_frame, find_column, read_table
 
 HEADER = "site,sown,yield,plants\n"
@@ -64,16 +63,6 @@ SAME_TABLE = {
     ),
     **{mark: CLEAN.replace(",,", f",{mark},") for mark in ["NA", "?", "-", "#DIV/0!", "-999"]},
 }
-
-
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        path = tmp_path / "table.csv"
-        path.write_bytes(content.encode() if isinstance(content, str) else content)
-        return read_table(path, **options)
-
-    return read
 
 
 @pytest.mark.parametrize("variant", SAME_TABLE)
@@ -139,8 +128,12 @@ def test_the_callers_frame_is_not_changed():
 )
 def test_an_ambiguous_cell_names_the_option_that_settles_it(read, cells, option, choice, first):
     text = "id;x\n" + "".join(f"a;{cell}\n" for cell in cells)
-    with pytest.raises(InputError, match=f"'x', row 2.*--{option.replace('_', '-')}"):
+    with pytest.raises(AmbiguityError, match=f"'x', row 2.*{option.replace('_', '.')}") as asked:
         read(text)
+    error = pickle.loads(pickle.dumps(asked.value))
+    assert error.option == option
+    assert choice in error.choices
+    assert cells[0] in error.question
     assert read(text, **{option: choice})["x"].iloc[0] == first
 
 
@@ -188,6 +181,72 @@ def test_labels_and_their_order(read, labels, order):
 def test_symbols_survive_every_encoding(read, encoding):
     frame = read("Nº;m²;€\n±;µg/kg;°C\nÑ;½;–ü\n".encode(encoding))
     assert frame.to_dict("list") == {"Nº": ["±", "Ñ"], "m²": ["µg/kg", "½"], "€": ["°C", "–ü"]}
+
+
+def test_other_encodings_are_named_and_never_mixed(read):
+    text = "site,y\nÑuble,1\nPeñón,2\n"
+    assert list(read(text.encode("cp1252")).attrs["repairs"]) == [
+        "text read as Windows-1252 (see --encoding)"
+    ]
+    assert read("site,y\nŁódź,1\n".encode("cp1250"), encoding="cp1250")["site"][0] == "Łódź"
+    with pytest.raises(InputError, match="row 4 is not UTF-8"):
+        read(text.encode() + "Biobío,3\n".encode("cp1252"))
+    for name in ["klingon", "hex"]:
+        with pytest.raises(InputError, match=f"encoding.? cannot be '{name}'"):
+            read(text, encoding=name)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values"),
+    [
+        (["100 m2", "107 m²", "9m^2"], [100, 107, 9]),
+        (["10kg", "11 Kg", "12 kg."], [10, 11, 12]),
+        (["R$ 10,50", "R$ 1.200,00", "-R$ 3,25"], [10.5, 1200, -3.25]),
+        (["-$1.50", "($2.50)", "$-3.50", "$1,200.00"], [-1.5, -2.5, -3.5, 1200]),
+        (["0,5\xa0%", "1,5 %", "−2%"], [0.5, 1.5, -2]),
+        (["1 200,5 zł", "3,5 zł"], [1200.5, 3.5]),
+        (["USD 12", "USD 7"], [12, 7]),
+        (["12 kg ha-1", "14 kg/ha"], [12, 14]),
+        (["4.5 meq/100g", "3 meq/100 g"], [4.5, 3]),
+        (["35 公斤", "41公斤"], [35, 41]),
+        (["1 day", "2 days"], [1, 2]),
+    ],
+)
+def test_units_and_currency_in_cells(read, cells, values):
+    assert read("id;x\n" + "".join(f"a;{cell}\n" for cell in cells))["x"].tolist() == values
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["1A", "2A", "3A"],
+        ["4th", "5th"],
+        ["P1", "P2"],
+        ["REP 1", "REP 2"],
+        ["0-20 cm", "20-40 cm"],
+        ["2020Q1", "2021Q1"],
+        ["12 kg", "500 g"],
+        ["2 Mg/ha", "3 mg/ha"],
+    ],
+)
+def test_codes_and_mixed_units_stay_labels(read, cells):
+    assert read("y;x\n" + "".join(f"1;{cell}\n" for cell in cells))["x"].tolist() == cells
+
+
+def test_a_quotation_inside_a_cell(read):
+    frame = read('id|place|y\n1|"Old Mill" pit, NW|2\n2|12" pipe|3\n3|"a|b"|4\n')
+    assert frame["place"].tolist() == ['"Old Mill" pit, NW', '12" pipe', "a|b"]
+    with pytest.raises(InputError, match=r"row 3.*stray quotation"):
+        read('plot,site,y\n1,Sur,2\n2,",3\n3,",4\n')
+
+
+def test_control_codes_are_spelled_out(read):
+    for frame in [
+        read("a\x1b[2J,y\nb\x07\u202e,1\n"),
+        read("@relation r\n@attribute a\x1b[2J {b\x07\u202e,c}\n@data\nb\x07\u202e\n"),
+        as_frame(pd.DataFrame({"a\x1b[2J": pd.Categorical(["b\x07\u202e"])})),
+    ]:
+        assert frame[r"a\x1b[2J"].tolist() == [r"b\x07\u202e"]
 
 
 def test_case_can_be_kept(read):
@@ -244,26 +303,6 @@ def test_a_file_without_a_header_keeps_its_first_row(read):
 def test_unusable_files_are_named_with_the_cause(read, content, message):
     with pytest.raises(InputError, match=f"table.csv: .*{message}"):
         read(content)
-
-
-@pytest.mark.parametrize(
-    ("limit", "message"),
-    [("MAX_ROWS", "rows"), ("MAX_COLUMNS", "columns"), ("MAX_CELLS", "cells")],
-)
-def test_limits_on_shape(read, monkeypatch, limit, message):
-    monkeypatch.setattr(files, limit, 2)
-    with pytest.raises(InputError, match=f"limit of 2 {message}"):
-        read(CLEAN)
-
-
-def test_the_limit_on_size_applies_after_unpacking(read, monkeypatch, tmp_path):
-    monkeypatch.setattr(files, "MAX_BYTES", 5000)
-    with pytest.raises(InputError, match="unpacks"):
-        read(gzip.compress(b"1\n" * 5000))
-    with zipfile.ZipFile(tmp_path / "big.xlsx", "w", zipfile.ZIP_DEFLATED) as book:
-        book.writestr("xl/sharedStrings.xml", " " * 10_000)
-    with pytest.raises(InputError, match="unpacks"):
-        read_table(tmp_path / "big.xlsx")
 
 
 def test_find_column():

@@ -107,8 +107,8 @@ def _measure(stream: io.BufferedIOBase, n_packed: int) -> int:
         check_size(size, n_packed)
         if has_rows:
             codes = np.frombuffer(chunk, np.uint8)
-            n_lines += np.count_nonzero(codes == line_end)
-            n_separators += np.count_nonzero(codes == separator)
+            n_lines += int(np.count_nonzero(codes == line_end))
+            n_separators += int(np.count_nonzero(codes == separator))
             _check_count(n_lines - 1, MAX_ROWS, "rows")
             _check_count(n_separators, MAX_CELLS, "cells")
         chunk = stream.read(_CHUNK)

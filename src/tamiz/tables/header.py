@@ -34,8 +34,8 @@ class Header:
         self.top = Top(self.rows)
         self.used = {j for cells in self.rows for j, cell in enumerate(cells) if cell}
         at, self.found = self.top.find_header() if header_row is None else (0, header_row > 0)
-        self.found = self.found or self._heads_next(at - 1)
         self.main = self.first = self.last = at
+        self.found = self.found or self._heads_next(at - 1)
         while self.found and self.last - at < _MOST_ROWS and self._heads_next(self.last):
             self.last += 1
         while self.found and at - self.first < _MOST_ROWS and self._heads_next(self.first - 1):
@@ -56,7 +56,9 @@ class Header:
 
     def _groups(self, at: int) -> list[range]:
         """The columns under each cell that heads several: merged, or followed by empty cells."""
-        starts = [j for j, cell in enumerate(self.rows[at]) if cell]
+        # A group lies within the groups above it.
+        rows = self.rows[min(at, self.main) : at + 1]
+        starts = sorted({j for cells in rows for j, cell in enumerate(cells) if cell})
         gaps = [range(*ends) for ends in pairwise([*starts, max(self.used, default=0) + 1])]
         spans = [span for span in self._merged(at) or gaps if self._cell(at, span[0])]
         return [span for span in spans if 1 < len(self.used.intersection(span)) < len(self.used)]
@@ -67,7 +69,12 @@ class Header:
             return False
         below = self.rows[at + 1]
         number = self.numbers[at]
-        groups = [g for g in self._groups(at) if sum(bool(self._cell(at + 1, j)) for j in g) > 1]
+        groups = [
+            group
+            for group in self._groups(at)
+            if sum(bool(self._cell(at + 1, j)) for j in group) > 1
+            or (group in self._groups(at + 1) and is_word(below[group[0]]))
+        ]
         if not groups or len(self.rows[at]) < extent(below) - 1:
             return False
         if any(merge.top <= number < merge.bottom for merge in self.merges):
@@ -110,6 +117,7 @@ class Header:
     def _add_row_above(self, at: int, names: list[str], units: list[str]) -> None:
         group_of = {j: self._cell(at, group[0]) for group in self._groups(at) for j in group}
         counts = Counter(names)
+        pairs = Counter((name, group_of.get(j)) for j, name in enumerate(names))
         for j, name in enumerate(names):
             title = group_of.get(j, self._cell(at, j))
             is_unit = self.stacked and looks_like_unit(name)
@@ -121,5 +129,5 @@ class Header:
                 names[j], units[j] = title, units[j] or name
             elif is_unit or (self.stacked and is_value(name)):
                 names[j] = f"{title} {name}"
-            elif counts[name] > 1:
+            elif counts[name] > 1 and (at <= self.first or pairs[name, title] < counts[name]):
                 names[j] = f"{name} ({title})"

@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import InputError, visible
 from tamiz.core.schema import label_text
 from tamiz.tables.cells import Cells, Repairs, find_column, is_text, matching_columns
 from tamiz.tables.files import naming
@@ -112,7 +112,7 @@ def _typed(
     columns = {}
     for name, column in cells.frame.items():
         if cells.declared or not is_text(column):
-            columns[name] = _as_nominal(column) if name in forced else column
+            columns[name] = _visible_labels(_as_nominal(column) if name in forced else column)
             continue
         try:
             columns[name] = reader.labels(column) if name in forced else reader.read(column)
@@ -123,6 +123,17 @@ def _typed(
     frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
     frame.attrs["repairs"] = dict(cells.repairs)
     return frame
+
+
+def _visible_labels(column: pd.Series) -> pd.Series:
+    """A column that its source has typed, with any control codes in its labels spelled out."""
+    if not is_text(column) and not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    labels = column.dropna().unique() if is_text(column) else column.cat.categories
+    changes = {x: visible(x) for x in labels if isinstance(x, str) and visible(x) != x}
+    if not changes:
+        return column
+    return column.replace(changes) if is_text(column) else column.cat.rename_categories(changes)
 
 
 def _as_nominal(column: pd.Series) -> pd.Series:

@@ -185,9 +185,8 @@ class _Search:
             other = row + step
             while 0 <= other < self.n_rows and other not in block and not self.found[other]:
                 if not self._goes_with(other, row, block):
-                    self.suspect[other] |= self.clues.odd[other] or other > max(
-                        row, self.n_rows - 3
-                    )
+                    unusual = self.clues.odd[other] or other >= self.n_rows - 2
+                    self.suspect[other] |= unusual and other > row > block.max()
                     break
                 self.found[other] = True
                 other += step
