@@ -77,7 +77,8 @@ def main():
     parser.add_argument("--seeds", type=int, default=5)
     arguments = parser.parse_args()
     table = compare(arguments.folder, arguments.seeds)
-    table.loc["mean"] = table.mean()
+    # KEEL's faults in these three would flatter Tamiz.
+    table.loc["mean, without sbc, nn-cs and cpm"] = table.drop(["sbc", "nn-cs", "cpm"]).mean()
     print("| method | Tamiz | KEEL | difference |\n|---|---|---|---|")
     for name, ours, keel in table.itertuples():
         print(f"| {name} | {ours:.3f} | {keel:.3f} | {ours - keel:+.3f} |")

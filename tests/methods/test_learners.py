@@ -10,8 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 import tamiz
+from tamiz.core.encoding import MAX_INDICATORS, encode
 from tamiz.core.errors import InputError
-from tamiz.methods.encoding import MAX_INDICATORS, encode
 from tamiz.methods.fitting import NOT_CONVERGED
 from tamiz.methods.names import make
 

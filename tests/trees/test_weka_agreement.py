@@ -25,11 +25,17 @@ def runs(shared, learner, task):
         yield run, *split(shared / "data/arff" / task / f"{run.dataset}.arff")
 
 
+def has_predictions(run):
+    """Of the other runs, only the size and the error were kept."""
+    large = run.dataset in ("cpu_act", "houses", "letter", "waveform-5000")
+    if run.learner in ("M5P-R", "M5Rules", "REPTree"):
+        return not large
+    return run.learner in ("J48", "M5P", "AlternatingModelTree")
+
+
 def share_the_same(shared, run, predictions):
-    """The share of Weka's predictions that are reproduced, or 1 if it kept none."""
+    """The share of Weka's predictions that are reproduced."""
     path = shared / f"reference/weka/predictions/{run.dataset}.{run.learner}.csv"
-    if not path.exists():
-        return 1
     theirs = pd.read_csv(path, dtype=str, keep_default_na=False).predicted
     if run.task == "classification":
         return np.mean(theirs.to_numpy() == predictions.astype(str))
@@ -62,7 +68,8 @@ def test_sizes_and_predictions_are_reproduced(shared, learner, task, tree):
         predictions = tree.fit(X, y).predict(X_test)
         size = run.rules if learner == "M5Rules" else run.tree_size
         assert np.isnan(size) or tree.size_ == size, run.dataset
-        assert share_the_same(shared, run, predictions) > 0.9995, run.dataset
+        if has_predictions(run):
+            assert share_the_same(shared, run, predictions) > 0.9995, run.dataset
         ours, theirs = error(run, predictions, y_test)
         assert ours == pytest.approx(theirs, rel=1e-3), run.dataset
 
@@ -75,7 +82,8 @@ def test_reptree_differs_only_by_ties(shared, task, tree):
     n_different = 0
     for run, X, y, X_test, y_test in runs(shared, "REPTree", task):
         predictions = tree.fit(X, y).predict(X_test)
-        n_different += tree.size_ != run.tree_size or share_the_same(shared, run, predictions) < 1
+        differs = has_predictions(run) and share_the_same(shared, run, predictions) < 1
+        n_different += differs or tree.size_ != run.tree_size
         ours, theirs = error(run, predictions, y_test)
         assert ours == pytest.approx(theirs, rel=0.01), run.dataset
     assert n_different <= 1

@@ -18,6 +18,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
+from tamiz.core.traits import Traits
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -86,6 +87,16 @@ def _require_target(estimator: Any, y: Any) -> np.ndarray:
     return column_or_1d(y, warn=True)
 
 
+def _looks_measured(y: Any, labels: np.ndarray) -> bool:
+    """Whether numbers are neither a few repeated codes nor well-filled classes 1, 2, 3 and on."""
+    if labels.dtype.kind not in "iuf" or isinstance(getattr(y, "dtype", None), pd.CategoricalDtype):
+        return False
+    numbers, counts = np.unique(labels, return_counts=True)
+    few = len(numbers) <= np.clip(len(labels) // 2, 3, 10)
+    in_sequence = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all() and counts.min() >= 5
+    return bool((numbers % 1).any()) or not (few or in_sequence)
+
+
 def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray | None:
     if sample_weight is None:
         return None
@@ -97,7 +108,7 @@ def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray
     return weight
 
 
-class TableEstimator(BaseEstimator):
+class TableEstimator(Traits, BaseEstimator):
     """An estimator that takes nominal columns (from a frame) and missing values.
 
     Attributes
@@ -157,6 +168,15 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         The code that stands for each of `classes_` in `Rows.y`.
     """
 
+    # Set by `tamiz.make` if the name serves numbers too and no task was given.
+    _task_was_assumed = False
+
+    def __sklearn_clone__(self) -> Self:
+        copy = super().__sklearn_clone__()
+        if self._task_was_assumed:
+            copy._task_was_assumed = True
+        return copy
+
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
         """Shape (n_rows, n_classes), in code order. The largest is the predicted class."""
         raise NotImplementedError
@@ -174,6 +194,12 @@ class TableClassifier(ClassifierMixin, TableEstimator):
         labels = _require_target(self, y)
         if pd.isna(labels).any():
             raise InputError("The target y contains NaN. Leave out the rows that have no label.")
+        if self._task_was_assumed and _looks_measured(y, labels):
+            raise InputError(
+                "Unknown label type: the target looks like a measurement, but this is a "
+                "classifier. Give tamiz.make task='regression', or task='classification' if the "
+                "numbers stand for classes."
+            )
         if labels.dtype.kind not in "iub":
             # Repeated, lest so many distinct labels be taken for a numeric target.
             check_classification_targets(np.tile(pd.unique(labels), 2))

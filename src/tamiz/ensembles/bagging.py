@@ -8,6 +8,7 @@ import numpy as np
 
 from tamiz.core.estimator import generator
 from tamiz.core.stored import stored
+from tamiz.core.traits import Cost
 from tamiz.ensembles.base import Bag, Ensemble, draw
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
@@ -54,7 +55,7 @@ def _with_two_classes(counts: np.ndarray, rows: Rows, rng: np.random.Generator) 
 
 @stored("bagging")
 class Bagging(_Bagger):
-    """A majority vote of classifiers fitted on bootstrap samples (Breiman 1996).
+    """A majority vote of classifiers fitted on bootstrap samples.
 
     Parameters
     ----------
@@ -64,8 +65,19 @@ class Bagging(_Bagger):
     pos_label : label, default=None
         The positive one of two classes; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Breiman, "Bagging predictors", Machine Learning 24, 1996.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> Bagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
+    ensemble = True
     any_classes = True
 
     def _bags(self, rows: Rows, weight: np.ndarray, rng: np.random.Generator) -> Iterator[Bag]:
@@ -105,7 +117,21 @@ class _BalancedBagger(_Bagger):
 class UnderBagging(_BalancedBagger):
     """Each bag has the whole smallest class, and as many rows drawn from each other class.
 
-    Barandela, Valdovinos and Sánchez 2003. The parameters are those of `Bagging`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Barandela, Valdovinos and Sánchez, "New applications of ensembles of classifiers", Pattern
+    Analysis and Applications 6, 2003.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> UnderBagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _keeps_whole = True
@@ -119,7 +145,24 @@ class UnderBagging(_BalancedBagger):
 
 @stored("under-bagging2")
 class UnderBagging2(UnderBagging):
-    """`UnderBagging` with the smallest class drawn with replacement too (Galar et al. 2012)."""
+    """`UnderBagging` with the smallest class drawn with replacement too.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Galar et al., "A review on ensembles for the class imbalance problem", IEEE Transactions on
+    Systems, Man, and Cybernetics C 42, 2012.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> UnderBagging2(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
+    """
 
     _keeps_whole = False
 
@@ -128,7 +171,20 @@ class UnderBagging2(UnderBagging):
 class OverBagging(_BalancedBagger):
     """Each bag has the whole largest class, and as many rows drawn from each other class.
 
-    Wang and Yao 2009. The parameters are those of `Bagging`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Wang and Yao, "Diversity analysis on imbalanced data sets by using ensemble models", CIDM, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> OverBagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _keeps_whole = True
@@ -139,7 +195,24 @@ class OverBagging(_BalancedBagger):
 
 @stored("over-bagging2")
 class OverBagging2(OverBagging):
-    """`OverBagging` with the largest class drawn with replacement too (Galar et al. 2012)."""
+    """`OverBagging` with the largest class drawn with replacement too.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Galar et al., "A review on ensembles for the class imbalance problem", IEEE Transactions on
+    Systems, Man, and Cybernetics C 42, 2012.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> OverBagging2(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
+    """
 
     _keeps_whole = False
 
@@ -148,7 +221,20 @@ class OverBagging2(OverBagging):
 class UnderOverBagging(_BalancedBagger):
     """Balanced bags that grow in equal steps to the size of the largest class.
 
-    Wang and Yao 2009. The parameters are those of `Bagging`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Wang and Yao, "Diversity analysis on imbalanced data sets by using ensemble models", CIDM, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> UnderOverBagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def _size(self, class_sizes: np.ndarray, turn: int) -> int:
@@ -159,7 +245,20 @@ class UnderOverBagging(_BalancedBagger):
 class SMOTEBagging(_Bagger):
     """Balanced bags whose positive rows go from nearly all synthetic to all resampled.
 
-    Wang and Yao 2009. The parameters are those of `Bagging`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Wang and Yao, "Diversity analysis on imbalanced data sets by using ensemble models", CIDM, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> SMOTEBagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _source = staticmethod(smote_source)
@@ -179,8 +278,26 @@ class SMOTEBagging(_Bagger):
 
 @stored("msmote-bagging")
 class MSMOTEBagging(SMOTEBagging):
-    """`SMOTEBagging` with MSMOTE, which avoids noisy rows (Galar et al. 2012)."""
+    """`SMOTEBagging` with MSMOTE, which avoids noisy rows.
 
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Galar et al., "A review on ensembles for the class imbalance problem", IEEE Transactions on
+    Systems, Man, and Cybernetics C 42, 2012.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> MSMOTEBagging(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
+    """
+
+    cost = Cost(0.002, 1.0, 0.02, splits_rows=True)
     _source = staticmethod(msmote_source)
 
 
@@ -188,9 +305,27 @@ class MSMOTEBagging(SMOTEBagging):
 class IIVotes(_Bagger):
     """Each bag favours the rows that the vote so far gets wrong, and goes through SPIDER.
 
-    Błaszczyński, Deckert, Stefanowski and Wilk 2010; Breiman 1999. It stops once the smoothed
-    out-of-bag error no longer falls. The parameters are those of `Bagging`.
+    Błaszczyński, Deckert, Stefanowski and Wilk 2010; Breiman 1999. It stops once the smoothed out-
+    of-bag error no longer falls.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `Bagging`.
+
+    References
+    ----------
+    Błaszczyński, Deckert, Stefanowski and Wilk, "Integrating selective pre-processing of imbalanced
+    data with Ivotes ensemble", RSCTC, 2010.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> IIVotes(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    cost = Cost(0.002, 1.0, 0.02, splits_rows=True)
 
     def _bags(self, rows: Rows, weight: np.ndarray, rng: np.random.Generator) -> Iterator[Bag]:
         error, lead = 0.5, np.zeros(len(rows))  # out-of-bag votes for a row's class, less against

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
 from tamiz.core.estimator import TableClassifier
+from tamiz.core.traits import Cost
 from tamiz.ensembles.members import new_member
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.neighbours import class_rows
@@ -26,7 +27,8 @@ class ImbalancedClassifier(TableClassifier):
         Why the fit fell back to something simpler or stopped early; empty otherwise.
     """
 
-    any_classes: ClassVar[bool] = False
+    cost = Cost(0.001, 0.35, splits_rows=True)
+    any_classes = False
     pos_label: Any
 
     def _fit(self, rows: Rows, weight: np.ndarray) -> None:

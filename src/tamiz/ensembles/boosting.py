@@ -10,6 +10,7 @@ import numpy as np
 from tamiz.core.estimator import generator
 from tamiz.core.moments import moments
 from tamiz.core.stored import stored
+from tamiz.core.traits import Cost
 from tamiz.ensembles.base import Bag, Ensemble, undersample
 from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
@@ -113,7 +114,7 @@ class Booster(Ensemble):
 
 @stored("adaboost-m1")
 class AdaBoostM1(Booster):
-    """AdaBoost.M1 (Freund and Schapire 1997), for any number of classes.
+    """AdaBoost.M1, for any number of classes.
 
     Parameters
     ----------
@@ -124,6 +125,17 @@ class AdaBoostM1(Booster):
     pos_label : label, default=None
         The positive one of two classes; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Freund and Schapire, "A decision-theoretic generalization of on-line learning and an application
+    to boosting", Journal of Computer and System Sciences 55, 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> AdaBoostM1(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     any_classes = True
@@ -131,17 +143,49 @@ class AdaBoostM1(Booster):
 
 @stored("adaboost")
 class AdaBoost(Booster):
-    """AdaBoost for two classes (Freund and Schapire 1997), where it is `AdaBoostM1`.
+    """AdaBoost for two classes, where it is `AdaBoostM1`.
 
     Its usual form halves every member's say, which changes no vote.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Freund and Schapire, "A decision-theoretic generalization of on-line learning and an application
+    to boosting", Journal of Computer and System Sciences 55, 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> AdaBoost(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    same_as = "adaboost-m1"
 
 
 @stored("adaboost-m2")
 class AdaBoostM2(Booster):
     """AdaBoost.M2, in which members vote, and are judged, by their confidence.
 
-    Freund and Schapire 1997. The parameters are those of `AdaBoostM1`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Freund and Schapire, "A decision-theoretic generalization of on-line learning and an application
+    to boosting", Journal of Computer and System Sciences 55, 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> AdaBoostM2(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _graded = True
@@ -151,8 +195,23 @@ class AdaBoostM2(Booster):
 class AdaC2(Booster):
     """AdaBoost in which every round multiplies each row's weight by its class's cost.
 
-    Sun, Kamel, Wong and Wang 2007. Costs are inverse to the classes' sizes. The parameters are
-    those of `AdaBoostM1`.
+    Costs are inverse to the classes' sizes.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Sun, Kamel, Wong and Wang, "Cost-sensitive boosting for classification of imbalanced data",
+    Pattern Recognition 40, 2007.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> AdaC2(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def _row_costs(self, rows: Rows, weight: np.ndarray) -> np.ndarray:
@@ -166,8 +225,21 @@ class AdaC2(Booster):
 class RUSBoost(Booster):
     """AdaBoost.M2 with each round trained on the positive rows and as many negative ones.
 
-    Seiffert, Khoshgoftaar, Van Hulse and Napolitano 2010. The parameters are those of
-    `AdaBoostM1`.
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Seiffert, Khoshgoftaar, Van Hulse and Napolitano, "RUSBoost", IEEE Transactions on Systems, Man,
+    and Cybernetics A 40, 2010.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> RUSBoost(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _graded = _resamples = True
@@ -183,13 +255,23 @@ class RUSBoost(Booster):
 class SMOTEBoost(Booster):
     """AdaBoost.M2 with fresh SMOTE rows in each round.
 
-    Chawla, Lazarevic, Hall and Bowyer 2003. The other parameters are those of `AdaBoostM1`.
-
     Parameters
     ----------
     percent : float, default=None
         New rows in each round, as a percentage of the positive rows. By default, enough to
         balance the classes.
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Chawla, Lazarevic, Hall and Bowyer, "SMOTEBoost", PKDD, 2003.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> SMOTEBoost(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     _graded = _resamples = True
@@ -222,8 +304,26 @@ class SMOTEBoost(Booster):
 
 @stored("msmote-boost")
 class MSMOTEBoost(SMOTEBoost):
-    """`SMOTEBoost` with MSMOTE, which avoids noisy rows (Hu, Liang, Ma and He 2009)."""
+    """`SMOTEBoost` with MSMOTE, which avoids noisy rows.
 
+    Parameters
+    ----------
+    estimator, n_estimators, percent, pos_label, random_state
+        As in `SMOTEBoost`.
+
+    References
+    ----------
+    Hu, Liang, Ma and He, "MSMOTE: improving classification performance when training data is
+    imbalanced", WCSE, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> MSMOTEBoost(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
+    """
+
+    cost = Cost(0.002, 1.0, 0.02, splits_rows=True)
     _source = staticmethod(msmote_source)
 
 
@@ -231,10 +331,25 @@ class MSMOTEBoost(SMOTEBoost):
 class DataBoostIM(Booster):
     """AdaBoost.M1 with synthetic rows of both classes, which carry the hardest rows' weight.
 
-    Guo and Viktor 2004. The paper makes a class-sized block for every hard row, about N²/P rows
-    in all. A class's blocks all come from one distribution, so here one block carries their
-    total weight, and a round has at most twice the rows. The parameters are those of
-    `AdaBoostM1`.
+    The paper makes a class-sized block for every hard row, about N²/P rows in all. A class's blocks
+    all come from one distribution, so here one block carries their total weight, and a round has at
+    most twice the rows.
+
+    Parameters
+    ----------
+    estimator, n_estimators, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Guo and Viktor, "Learning from imbalanced data sets with boosting and data generation", SIGKDD
+    Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> DataBoostIM(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def _bag(self, state: Round) -> Bag:

@@ -20,14 +20,25 @@ if TYPE_CHECKING:
 class EasyEnsemble(Booster):
     """One vote of several AdaBoost runs, each on the positive rows and as many negative ones.
 
-    Liu, Wu and Zhou 2009. The other parameters are those of `AdaBoostM1`.
-
     Parameters
     ----------
     n_estimators : int, default=10
         The most rounds in each run.
     n_bags : int, default=4
         The number of runs.
+    estimator, pos_label, random_state
+        As in `AdaBoostM1`.
+
+    References
+    ----------
+    Liu, Wu and Zhou, "Exploratory undersampling for class-imbalance learning", IEEE Transactions on
+    Systems, Man, and Cybernetics B 39, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> EasyEnsemble(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def __init__(
@@ -62,9 +73,8 @@ class EasyEnsemble(Booster):
 class BalanceCascade(EasyEnsemble):
     """`EasyEnsemble` in which each run sees only the negative rows that earlier runs got wrong.
 
-    Liu, Wu and Zhou 2009. Each run's threshold lets through the same share of the negative rows,
-    such that the last run is left with as many as there are positive rows. The other parameters
-    are those of `EasyEnsemble`.
+    Each run's threshold lets through the same share of the negative rows, such that the last run is
+    left with as many as there are positive rows.
 
     Parameters
     ----------
@@ -72,11 +82,24 @@ class BalanceCascade(EasyEnsemble):
         Whether the final vote needs only the sum of the runs' thresholds, as in the paper, rather
         than a majority. Each threshold is set to let many negative rows through, so their sum
         often calls most of the negative training rows positive.
+    estimator, n_estimators, n_bags, pos_label, random_state
+        As in `EasyEnsemble`.
 
     Attributes
     ----------
     threshold_ : float
         The share of the vote above which a row is positive.
+
+    References
+    ----------
+    Liu, Wu and Zhou, "Exploratory undersampling for class-imbalance learning", IEEE Transactions on
+    Systems, Man, and Cybernetics B 39, 2009.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> BalanceCascade(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     threshold_: float

@@ -8,11 +8,12 @@ import numpy as np
 from scipy.optimize import minimize
 from scipy.special import expit
 
+from tamiz.core.encoding import Encoder, encode
 from tamiz.core.estimator import generator
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.stored import stored
+from tamiz.core.traits import Cost
 from tamiz.ensembles.base import ImbalancedClassifier
-from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import NOT_CONVERGED
 from tamiz.methods.network import network_outputs, train_network
 from tamiz.trees import C45Classifier
@@ -38,7 +39,7 @@ def _scaled(rows: Rows, weight: np.ndarray) -> tuple[Encoder, np.ndarray]:
 
 @stored("c45-cs")
 class CostSensitiveC45(ImbalancedClassifier):
-    """C4.5 grown on rows weighted so that every class weighs the same (Ting 2002).
+    """C4.5 grown on rows weighted so that every class weighs the same.
 
     Parameters
     ----------
@@ -50,8 +51,20 @@ class CostSensitiveC45(ImbalancedClassifier):
         act a second time.
     pos_label : label, default=None
         The positive one of two classes; by default the rarer.
+
+    References
+    ----------
+    Ting, "An instance-weighting method to induce cost-sensitive trees", IEEE Transactions on
+    Knowledge and Data Engineering 14, 2002.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> CostSensitiveC45().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
+    cost = Cost(0.001, 0.05, splits_rows=True)
     any_classes = True
     costs_: np.ndarray
     estimator_: C45Classifier
@@ -85,8 +98,7 @@ class CostSensitiveC45(ImbalancedClassifier):
 class CostSensitiveSVM(ImbalancedClassifier):
     """A linear SVM on standardised inputs, with a larger penalty for the rarer class.
 
-    Veropoulos, Campbell and Cristianini 1999. `predict_proba` is the logistic function of the
-    margin: it ranks rows, but is not calibrated.
+    `predict_proba` is the logistic function of the margin: it ranks rows, but is not calibrated.
 
     Parameters
     ----------
@@ -95,6 +107,17 @@ class CostSensitiveSVM(ImbalancedClassifier):
     max_iter : int, default=500
     pos_label : label, default=None
         The positive class; by default the rarer.
+
+    References
+    ----------
+    Veropoulos, Campbell and Cristianini, "Controlling the sensitivity of support vector machines",
+    IJCAI, 1999.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> CostSensitiveSVM().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     encoder_: Encoder
@@ -143,7 +166,7 @@ def _svm_objective(
 
 @stored("nn-cs")
 class CostSensitiveNetwork(ImbalancedClassifier):
-    """A neural network whose outputs are multiplied by the class costs (Zhou and Liu 2006).
+    """A neural network whose outputs are multiplied by the class costs.
 
     Training ignores the costs: this is the paper's threshold moving.
 
@@ -157,6 +180,17 @@ class CostSensitiveNetwork(ImbalancedClassifier):
     pos_label : label, default=None
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Zhou and Liu, "Training cost-sensitive neural networks with methods addressing the class
+    imbalance problem", IEEE Transactions on Knowledge and Data Engineering 18, 2006.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> CostSensitiveNetwork(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     encoder_: Encoder

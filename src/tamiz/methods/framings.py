@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.encoding import UnitScale
 from tamiz.core.errors import InputError
 from tamiz.core.parameters import check_choice
 from tamiz.methods.clusters import CLUSTERINGS, cluster, nearest
-from tamiz.methods.encoding import UnitScale
 from tamiz.methods.fitting import one_thread, sample_positions, seed_from
 from tamiz.methods.preparations.selection import share_explained
 

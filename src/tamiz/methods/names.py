@@ -7,9 +7,12 @@ from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from inspect import signature
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from tamiz.core.errors import InputError
+
+if TYPE_CHECKING:
+    from tamiz.core.traits import Traits
 
 
 @dataclass(frozen=True)
@@ -17,18 +20,16 @@ class Method:
     """One line of the table. Classes are named, not imported, to keep start-up quick.
 
     `classifier` and `regressor` are the classes for each task, under `tamiz.`; a resampler or
-    preparation names its one class for each task that it serves. `same_as` names a method that
-    gives the same predictions on two classes, so that a sweep fits only one of them.
+    preparation names its one class for each task that it serves. All else is declared by the
+    class: see `tamiz.core.traits`.
     """
 
     name: str
     kind: str
     classifier: str | None = None
     regressor: str | None = None
-    two_classes_only: bool = False
-    same_as: str | None = None
 
-    def load(self, task: str | None = None) -> type:
+    def load(self, task: str | None = None) -> type[Traits]:
         """The class for "classification" or "regression"; by default, the first that exists."""
         paths = {
             None: self.classifier or self.regressor,
@@ -40,8 +41,26 @@ class Method:
         path = paths[task]
         if path is None:
             raise InputError(f"{self.name} does not do {task}. `tamiz methods` lists what does.")
-        package, _, name = path.rpartition(".")
-        return getattr(import_module(f"tamiz.{package}"), name)
+        return _class_at(path)
+
+    def traits(self, n_classes: int) -> type[Traits]:
+        """The traits for so many classes (0 for numbers), or else those for the other task."""
+        path = self.classifier if n_classes else self.regressor
+        return _class_at(path) if path else self.load()
+
+    def serves(self, n_classes: int) -> bool:
+        """Whether it takes a target of so many classes; 0 stands for numbers."""
+        if not n_classes:
+            return self.regressor is not None
+        return self.classifier is not None and (n_classes == 2 or not self.two_classes_only)
+
+    @property
+    def two_classes_only(self) -> bool:
+        return not self.load().any_classes
+
+    @property
+    def same_as(self) -> str | None:
+        return self.load().same_as
 
     def describe(self) -> dict[str, Any]:
         """What `tamiz methods` shows."""
@@ -53,17 +72,24 @@ class Method:
             "kind": self.kind,
             "targets": ", ".join(filter(None, targets)),
             "summary": (cls.__doc__ or "").partition("\n")[0],
+            "paper": cls.paper,
             "classes": sorted({f"tamiz.{p}" for p in (self.classifier, self.regressor) if p}),
             "parameters": {key: p.default for key, p in signature(cls).parameters.items()},
         }
 
 
+@cache
+def _class_at(path: str) -> type[Traits]:
+    module, _, name = path.rpartition(".")
+    return getattr(import_module(f"tamiz.{module}"), name)
+
+
 def _resampler(name: str, cls: str) -> Method:
-    return Method(name, "resampler", f"resampling.{cls}", two_classes_only=True)
+    return Method(name, "resampler", f"resampling.{cls}")
 
 
-def _imbalanced(name: str, path: str, *, any_classes: bool = False, same_as: str = "") -> Method:
-    return Method(name, "imbalance-aware", path, None, not any_classes, same_as or None)
+def _imbalanced(name: str, path: str) -> Method:
+    return Method(name, "imbalance-aware", path)
 
 
 def _preparation(name: str, cls: str, *, classes: bool = True) -> Method:
@@ -76,6 +102,7 @@ def _standard(name: str, classifier: str | None, regressor: str | None) -> Metho
     return Method(name, "standard", paths[0], paths[1])
 
 
+# Default plans follow this order, and a tie goes to the earlier method.
 _TABLE = [
     Method("none", "resampler", "resampling.NoResampling", "resampling.NoResampling"),
     _resampler("adasyn", "ADASYN"),
@@ -98,11 +125,32 @@ _TABLE = [
     _resampler("rus", "RandomUnderSampler"),
     _resampler("sbc", "ClusterBasedUnderSampler"),
     _resampler("tl", "TomekLinks"),
+    _standard("constant", "ConstantClassifier", "ConstantRegressor"),
+    _standard("size-ratio", None, "SizeRatioRegressor"),
+    _standard("linear", None, "LinearRegressor"),
+    Method("c45", "tree", "trees.C45Classifier"),
+    Method("m5p", "tree", None, "trees.M5PRegressor"),
+    Method("m5p-regression", "tree", None, "trees.M5RegressionTree"),
+    Method("m5rules", "tree", None, "trees.M5RulesRegressor"),
+    Method("reptree", "tree", "trees.REPTreeClassifier", "trees.REPTreeRegressor"),
+    Method("random-tree", "tree", "trees.RandomTreeClassifier", "trees.RandomTreeRegressor"),
+    Method("amt", "tree", None, "trees.AlternatingModelTree"),
+    _standard("logistic", "LogisticClassifier", None),
+    _standard("naive-bayes", "NaiveBayesClassifier", None),
+    _standard("knn", "NeighbourClassifier", "NeighbourRegressor"),
+    _standard("linear-svm", "LinearSVMClassifier", "LinearSVMRegressor"),
+    _standard("svm", "SVMClassifier", "SVMRegressor"),
+    _standard("mlp", "MLPClassifier", "MLPRegressor"),
+    _standard("rbf-network", "RBFNetworkClassifier", "RBFNetworkRegressor"),
+    _standard("random-forest", "RandomForestClassifier", "RandomForestRegressor"),
+    _standard("gradient-boosting", "GradientBoostingClassifier", "GradientBoostingRegressor"),
+    _standard("adaboost-r2", None, "AdaBoostR2Regressor"),
+    _standard("additive-regression", None, "AdditiveRegressor"),
     _imbalanced("svm-cs", "methods.cost_sensitive.CostSensitiveSVM"),
-    _imbalanced("c45-cs", "methods.cost_sensitive.CostSensitiveC45", any_classes=True),
+    _imbalanced("c45-cs", "methods.cost_sensitive.CostSensitiveC45"),
     _imbalanced("nn-cs", "methods.cost_sensitive.CostSensitiveNetwork"),
-    _imbalanced("adaboost", "ensembles.AdaBoost", same_as="adaboost-m1"),
-    _imbalanced("adaboost-m1", "ensembles.AdaBoostM1", any_classes=True),
+    _imbalanced("adaboost", "ensembles.AdaBoost"),
+    _imbalanced("adaboost-m1", "ensembles.AdaBoostM1"),
     _imbalanced("adaboost-m2", "ensembles.AdaBoostM2"),
     _imbalanced("adac2", "ensembles.AdaC2"),
     Method("bagging", "imbalance-aware", "ensembles.Bagging", "methods.standard.BaggingRegressor"),
@@ -112,37 +160,16 @@ _TABLE = [
     _imbalanced("iivotes", "ensembles.IIVotes"),
     _imbalanced("msmote-bagging", "ensembles.MSMOTEBagging"),
     _imbalanced("msmote-boost", "ensembles.MSMOTEBoost"),
-    _imbalanced("over-bagging", "ensembles.OverBagging", any_classes=True),
-    _imbalanced("over-bagging2", "ensembles.OverBagging2", any_classes=True),
+    _imbalanced("over-bagging", "ensembles.OverBagging"),
+    _imbalanced("over-bagging2", "ensembles.OverBagging2"),
     _imbalanced("rus-boost", "ensembles.RUSBoost"),
     _imbalanced("smote-bagging", "ensembles.SMOTEBagging"),
     _imbalanced("smote-boost", "ensembles.SMOTEBoost"),
-    _imbalanced("under-bagging", "ensembles.UnderBagging", any_classes=True),
-    _imbalanced("under-bagging2", "ensembles.UnderBagging2", any_classes=True),
-    _imbalanced("under-over-bagging", "ensembles.UnderOverBagging", any_classes=True),
-    Method("c45", "tree", "trees.C45Classifier"),
-    Method("reptree", "tree", "trees.REPTreeClassifier", "trees.REPTreeRegressor"),
-    Method("random-tree", "tree", "trees.RandomTreeClassifier", "trees.RandomTreeRegressor"),
-    Method("m5p", "tree", None, "trees.M5PRegressor"),
-    Method("m5p-regression", "tree", None, "trees.M5RegressionTree"),
-    Method("m5rules", "tree", None, "trees.M5RulesRegressor"),
-    Method("amt", "tree", None, "trees.AlternatingModelTree"),
-    _standard("constant", "ConstantClassifier", "ConstantRegressor"),
-    _standard("linear", None, "LinearRegressor"),
-    _standard("logistic", "LogisticClassifier", None),
-    _standard("naive-bayes", "NaiveBayesClassifier", None),
-    _standard("knn", "NeighbourClassifier", "NeighbourRegressor"),
-    _standard("svm", "SVMClassifier", "SVMRegressor"),
-    _standard("linear-svm", "LinearSVMClassifier", "LinearSVMRegressor"),
-    _standard("mlp", "MLPClassifier", "MLPRegressor"),
-    _standard("rbf-network", "RBFNetworkClassifier", "RBFNetworkRegressor"),
-    _standard("random-forest", "RandomForestClassifier", "RandomForestRegressor"),
-    _standard("gradient-boosting", "GradientBoostingClassifier", "GradientBoostingRegressor"),
-    _standard("adaboost-r2", None, "AdaBoostR2Regressor"),
-    _standard("additive-regression", None, "AdditiveRegressor"),
+    _imbalanced("under-bagging", "ensembles.UnderBagging"),
+    _imbalanced("under-bagging2", "ensembles.UnderBagging2"),
+    _imbalanced("under-over-bagging", "ensembles.UnderOverBagging"),
     _standard("stacking", "StackingClassifier", "StackingRegressor"),
     _standard("voting", "VotingClassifier", "VotingRegressor"),
-    _standard("size-ratio", None, "SizeRatioRegressor"),
     _preparation("log", "LogTarget", classes=False),
     _preparation("trim", "TrimTarget", classes=False),
     _preparation("dendrogram", "DendrogramOutliers"),
@@ -168,7 +195,7 @@ METHODS = {method.name: method for method in _TABLE}
 
 def names_of(*kinds: str) -> list[str]:
     """The names of all methods of these kinds."""
-    return [method.name for method in _TABLE if method.kind in kinds]
+    return [method.name for method in METHODS.values() if method.kind in kinds]
 
 
 def look_up(name: str) -> Method:
@@ -181,7 +208,13 @@ def look_up(name: str) -> Method:
     return METHODS[wanted]
 
 
-def make(name: str, task: str | None = None, **parameters: Any) -> Any:
+def make(
+    name: str,
+    task: Literal["classification", "regression"] | None = None,
+    *,
+    random_state: Any = ...,
+    **parameters: object,
+) -> Any:
     """Build a method by name: a scikit-learn estimator or an imbalanced-learn sampler.
 
     Parameters
@@ -189,19 +222,39 @@ def make(name: str, task: str | None = None, **parameters: Any) -> Any:
     name : str
         One of the names that `tamiz methods` lists.
     task : {"classification", "regression"}, optional
-        Needed for a regressor only where the name serves both.
+        Needed for a regressor only where the name serves both. Without it such a name gives the
+        classifier, which then refuses a target that looks like a measurement.
+    random_state : int, generator or None, optional
+        The seed; by default the class's own. A method without randomness ignores it.
     **parameters
-        Passed to the class. A method without randomness accepts `random_state` and ignores it.
+        The parameters of the method's class, which `help(type(tamiz.make(name)))` describes.
+
+    Returns
+    -------
+    estimator
+        Not yet fitted.
+
+    Examples
+    --------
+    >>> import tamiz
+    >>> tamiz.make("c45", confidence=0.1)
+    C45Classifier(confidence=0.1)
+    >>> tamiz.make("reptree", task="regression", max_depth=3)
+    REPTreeRegressor(max_depth=3)
     """
-    cls = look_up(name).load(task)
+    method = look_up(name)
+    cls: Any = method.load(task)
     known = _parameter_names(cls)
-    if "random_state" not in known:
-        parameters.pop("random_state", None)
+    if "random_state" in known and random_state is not ...:
+        parameters["random_state"] = random_state
     if unknown := sorted(set(parameters) - known):
         raise InputError(
             f"{name} has no parameter {unknown[0]!r}. It has: {', '.join(sorted(known)) or 'none'}."
         )
-    return cls(**parameters)
+    made = cls(**parameters)
+    if task is None and method.classifier and method.regressor not in (None, method.classifier):
+        made._task_was_assumed = True
+    return made
 
 
 @cache

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 
 from sklearn.base import BaseEstimator
 
+from tamiz.core.traits import Cost, Traits
+
 if TYPE_CHECKING:
     import numpy as np
 
@@ -13,7 +15,7 @@ if TYPE_CHECKING:
     from tamiz.core.schema import Schema
 
 
-class Step(BaseEstimator):
+class Step(Traits, BaseEstimator):
     """Learns from training rows only. New rows are transformed, never dropped.
 
     Attributes
@@ -24,6 +26,7 @@ class Step(BaseEstimator):
         Present when the step removed or filled something: counts such as "rows removed".
     """
 
+    cost = Cost(0.001, 0.1)
     notes_: list[str]
     changes_: dict[str, int]
 

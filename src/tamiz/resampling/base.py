@@ -18,6 +18,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from tamiz.core.errors import InputError
 from tamiz.core.estimator import encode_inputs
 from tamiz.core.rows import Rows
+from tamiz.core.traits import Cost, Traits
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.decoding import rebuild_inputs, take_rows
 from tamiz.resampling.neighbours import class_rows
@@ -61,7 +62,7 @@ class Sample:
         return same_classes and np.array_equal(self.index[: len(rows)], np.arange(len(rows)))
 
 
-class Sampler(OneToOneFeatureMixin, BaseEstimator):
+class Sampler(Traits, OneToOneFeatureMixin, BaseEstimator):
     """Resamples two classes. Subclasses write `_sample`.
 
     Attributes
@@ -74,6 +75,8 @@ class Sampler(OneToOneFeatureMixin, BaseEstimator):
         The input row behind each output row of `fit_resample`. Synthetic rows follow these.
     """
 
+    any_classes = False
+    cost = Cost(0.0005, 0.05, 0.004)
     _estimator_type = "sampler"  # what imbalanced-learn's `is_sampler` reads
     pos_label: Any
     schema_: Schema
@@ -175,7 +178,22 @@ class RandomSampler(Sampler):
 
 
 class NoResampling(PlainSampler):
-    """Leave the rows as they are, whatever the target."""
+    """Leave the rows as they are, whatever the target.
+
+    Parameters
+    ----------
+    pos_label : label, default=None
+        Not used.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(NoResampling().fit_resample(X, y)[1]).tolist()
+    [31, 9]
+    """
+
+    any_classes = True
 
     def resample_rows(self, rows: Rows) -> Rows:
         self.notes_ = []

@@ -30,13 +30,25 @@ _REGION = 512
 class AHC(PlainSampler):
     """Add the centroids of the positive rows' single- and complete-linkage clusters.
 
-    Cohen, Hilario, Sax, Hugonnet and Geissbuhler 2006. The tightest clusters come first. While
-    more rows are needed, the positive rows and the centroids so far are clustered again.
+    The tightest clusters come first. While more rows are needed, the positive rows and the
+    centroids so far are clustered again.
 
     Parameters
     ----------
     pos_label : label, default=None
         The positive class; by default the rarer.
+
+    References
+    ----------
+    Cohen, Hilario, Sax, Hugonnet and Geissbuhler, "Learning from imbalanced data in surveillance of
+    nosocomial infection", Artificial Intelligence in Medicine 37, 2006.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(AHC().fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def _sample(self, rows: Rows) -> Sample:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from tamiz.core.traits import Cost
 from tamiz.resampling.base import Sample, Sampler
 from tamiz.resampling.neighbours import (
     as_points,
@@ -30,6 +31,8 @@ _SIMILARITY_CUTS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 class _CleanedSMOTE(SMOTE):
     """SMOTE, and then the removal of the rows of either class that `_unwanted` marks."""
 
+    cost = Cost(0.0005, 0.2, 0.08)
+
     def _unwanted(self, points: np.ndarray, y: np.ndarray) -> np.ndarray:
         raise NotImplementedError
 
@@ -52,12 +55,26 @@ class _CleanedSMOTE(SMOTE):
 class SMOTEENN(_CleanedSMOTE):
     """SMOTE, then drop every row that its neighbours outvote.
 
-    Batista, Prati and Monard 2004; Wilson 1972. The other parameters are those of `SMOTE`.
+    Batista, Prati and Monard 2004; Wilson 1972.
 
     Parameters
     ----------
     n_neighbors : int, default=3
         How many neighbours vote.
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Batista, Prati and Monard, "A study of the behavior of several methods for balancing machine
+    learning training data", SIGKDD Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SMOTEENN(random_state=0).fit_resample(X, y)[1]).tolist()
+    [27, 29]
     """
 
     def __init__(
@@ -78,7 +95,22 @@ class SMOTEENN(_CleanedSMOTE):
 class SMOTETomek(_CleanedSMOTE):
     """SMOTE, then drop both ends of every Tomek link.
 
-    Batista, Prati and Monard 2004. The parameters are those of `SMOTE`.
+    Parameters
+    ----------
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Batista, Prati and Monard, "A study of the behavior of several methods for balancing machine
+    learning training data", SIGKDD Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SMOTETomek(random_state=0).fit_resample(X, y)[1]).tolist()
+    [30, 30]
     """
 
     def _unwanted(self, points: np.ndarray, y: np.ndarray) -> np.ndarray:
@@ -88,9 +120,25 @@ class SMOTETomek(_CleanedSMOTE):
 class SMOTERSB(SMOTE):
     """SMOTE, keeping only the new rows that no negative row resembles.
 
-    Ramentol, Caballero, Bello and Herrera 2012. Similarity is the mean over columns of
-    1 - |a - b| / range. Its cut-off rises from 0.6 to 0.9 until some new row passes; if none
-    does, all are kept. The parameters are those of `SMOTE`.
+    Similarity is the mean over columns of 1 - |a - b| / range. Its cut-off rises from 0.6 to 0.9
+    until some new row passes; if none does, all are kept.
+
+    Parameters
+    ----------
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Ramentol, Caballero, Bello and Herrera, "SMOTE-RSB*", Knowledge and Information Systems 33,
+    2012.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SMOTERSB(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 11]
     """
 
     def _synthesise(self, parents: Parents, rows: Rows, rng: np.random.Generator) -> np.ndarray:
@@ -112,6 +160,8 @@ class SMOTERSB(SMOTE):
 
 class NeighbourVoteSampler(Sampler):
     """A sampler whose only setting is how many neighbours vote."""
+
+    cost = Cost(0.0005, 0.1, 0.04)
 
     def __init__(self, *, n_neighbors: int = 3, pos_label: Any = None) -> None:
         self.n_neighbors = n_neighbors
@@ -142,6 +192,18 @@ class SPIDER(NeighbourVoteSampler):
         How many neighbours vote.
     pos_label : label, default=None
         The positive class; by default the rarer.
+
+    References
+    ----------
+    Stefanowski and Wilk, "Selective pre-processing of imbalanced data for improving classification
+    performance", DaWaK, 2008.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SPIDER().fit_resample(X, y)[1]).tolist()
+    [29, 13]
     """
 
     def _sample(self, rows: Rows) -> Sample:
@@ -152,8 +214,24 @@ class SPIDER2(NeighbourVoteSampler):
     """Relabel outvoted negative rows, then copy the positive rows that are still outvoted.
 
     Napierala, Stefanowski and Wilk 2010, strong amplification: one copy more than the negative
-    neighbours' lead, counted over two more neighbours if those outvote the row as well. The
-    parameters are those of `SPIDER`.
+    neighbours' lead, counted over two more neighbours if those outvote the row as well.
+
+    Parameters
+    ----------
+    n_neighbors, pos_label
+        As in `SPIDER`.
+
+    References
+    ----------
+    Napierała, Stefanowski and Wilk, "Learning from imbalanced data in presence of noisy and
+    borderline examples", RSCTC, 2010.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SPIDER2().fit_resample(X, y)[1]).tolist()
+    [29, 15]
     """
 
     def _sample(self, rows: Rows) -> Sample:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from tamiz.core.estimator import generator
+from tamiz.core.traits import Cost
 from tamiz.resampling.base import RandomSampler, Sample, Sampler
 from tamiz.resampling.neighbours import class_rows, column_scales, neighbours_of_positives
 from tamiz.resampling.synthesis import NOT_FEWER, Parents, parents_of, shortfall
@@ -16,14 +17,28 @@ if TYPE_CHECKING:
 
 
 class RandomOverSampler(RandomSampler):
-    """Repeat positive rows drawn with replacement (Batista, Prati and Monard 2004).
+    """Repeat positive rows drawn with replacement.
 
     Parameters
     ----------
     pos_label : label, default=None
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Batista, Prati and Monard, "A study of the behavior of several methods for balancing machine
+    learning training data", SIGKDD Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(RandomOverSampler(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
+
+    cost = Cost(0.001, 0.05)
 
     def _sample(self, rows: Rows) -> Sample:
         if not shortfall(rows):
@@ -35,8 +50,8 @@ class RandomOverSampler(RandomSampler):
 class SMOTE(Sampler):
     """Add rows on the lines from positive rows to their positive neighbours.
 
-    Chawla, Bowyer, Hall and Kegelmeyer 2002. A nominal cell takes the commonest label among the
-    seed and its neighbours, and columns of whole numbers stay whole.
+    A nominal cell takes the commonest label among the seed and its neighbours, and columns of whole
+    numbers stay whole.
 
     Parameters
     ----------
@@ -45,6 +60,18 @@ class SMOTE(Sampler):
     pos_label : label, default=None
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Chawla, Bowyer, Hall and Kegelmeyer, "SMOTE: synthetic minority over-sampling technique", JAIR
+    16, 2002.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SMOTE(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def __init__(
@@ -77,7 +104,22 @@ class SMOTE(Sampler):
 class ADASYN(SMOTE):
     """SMOTE with more rows from the seeds that have more negative neighbours.
 
-    He, Bai, Garcia and Li 2008. The parameters are those of `SMOTE`.
+    Parameters
+    ----------
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    He, Bai, Garcia and Li, "ADASYN: adaptive synthetic sampling approach for imbalanced learning",
+    IJCNN, 2008.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(ADASYN(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def _seeds(self, parents: Parents, rows: Rows, rng: np.random.Generator) -> np.ndarray:
@@ -95,12 +137,25 @@ class ADASYN(SMOTE):
 class BorderlineSMOTE(SMOTE):
     """SMOTE from the positive rows with at least half, but not all, negative neighbours.
 
-    Han, Wang and Mao 2005, variant 1. The other parameters are those of `SMOTE`.
+    Han, Wang and Mao 2005, variant 1.
 
     Parameters
     ----------
     m_neighbors : int, default=3
         How many neighbours of either class decide whether a row is on the border.
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Han, Wang and Mao, "Borderline-SMOTE", ICIC, 2005.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(BorderlineSMOTE(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def __init__(
@@ -125,7 +180,21 @@ class BorderlineSMOTE(SMOTE):
 class SafeLevelSMOTE(SMOTE):
     """SMOTE that puts each new row nearer to the parent with more positive neighbours.
 
-    Bunkhumpornpat, Sinapiromsaran and Lursinsap 2009. The parameters are those of `SMOTE`.
+    Parameters
+    ----------
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Bunkhumpornpat, Sinapiromsaran and Lursinsap, "Safe-Level-SMOTE", PAKDD, 2009.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(SafeLevelSMOTE(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def _safe_levels(self, rows: Rows) -> np.ndarray:
@@ -151,8 +220,24 @@ class SafeLevelSMOTE(SMOTE):
 class ADOMS(SMOTE):
     """Add rows along the first principal axis of each positive row and its neighbours.
 
-    Tang and Chen 2008. The step is a random share of the distance to one neighbour, on that
-    neighbour's side, and stays within each column's range. The parameters are those of `SMOTE`.
+    The step is a random share of the distance to one neighbour, on that neighbour's side, and stays
+    within each column's range.
+
+    Parameters
+    ----------
+    k_neighbors, pos_label, random_state
+        As in `SMOTE`.
+
+    References
+    ----------
+    Tang and Chen, "The generation mechanism of synthetic minority class examples", ITAB, 2008.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(ADOMS(random_state=0).fit_resample(X, y)[1]).tolist()
+    [31, 31]
     """
 
     def _synthesise(self, parents: Parents, rows: Rows, rng: np.random.Generator) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 
 from tamiz.core.estimator import generator
+from tamiz.core.traits import Cost
 from tamiz.resampling.base import PlainSampler, RandomSampler, Sample, Sampler
 from tamiz.resampling.hybrid import NeighbourVoteSampler
 from tamiz.resampling.neighbours import (
@@ -65,14 +66,26 @@ def _unlinked(rows: Rows, index: np.ndarray, notes: list[str]) -> np.ndarray:
 class RandomUnderSampler(RandomSampler):
     """Keep as many negative rows as there are positive, drawn without replacement.
 
-    Batista, Prati and Monard 2004.
-
     Parameters
     ----------
     pos_label : label, default=None
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Batista, Prati and Monard, "A study of the behavior of several methods for balancing machine
+    learning training data", SIGKDD Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(RandomUnderSampler(random_state=0).fit_resample(X, y)[1]).tolist()
+    [9, 9]
     """
+
+    cost = Cost(0.001, 0.05)
 
     def _sample(self, rows: Rows) -> Sample:
         negatives, wanted = class_rows(rows, 0), len(class_rows(rows, 1))
@@ -86,13 +99,24 @@ class RandomUnderSampler(RandomSampler):
 class TomekLinks(PlainSampler):
     """Drop each negative row whose nearest row is positive and has it as its own nearest.
 
-    Tomek 1976.
-
     Parameters
     ----------
     pos_label : label, default=None
         The positive class; by default the rarer.
+
+    References
+    ----------
+    Tomek, "Two modifications of CNN", IEEE Transactions on Systems, Man, and Cybernetics 6, 1976.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(TomekLinks().fit_resample(X, y)[1]).tolist()
+    [31, 9]
     """
+
+    cost = Cost(0.0005, 0.1, 0.04)
 
     def _sample(self, rows: Rows) -> Sample:
         return Sample(_unlinked(rows, np.arange(len(rows)), self.notes_))
@@ -101,8 +125,23 @@ class TomekLinks(PlainSampler):
 class CondensedNearestNeighbour(RandomSampler):
     """Keep only the negative rows that the nearest row kept so far would get wrong.
 
-    Hart 1968, in the one-sided form of Kubat and Matwin 1997. The parameters are those of
-    `RandomUnderSampler`.
+    Hart 1968, in the one-sided form of Kubat and Matwin 1997.
+
+    Parameters
+    ----------
+    pos_label, random_state
+        As in `RandomUnderSampler`.
+
+    References
+    ----------
+    Hart, "The condensed nearest neighbor rule", IEEE Transactions on Information Theory 14, 1968.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(CondensedNearestNeighbour(random_state=0).fit_resample(X, y)[1]).tolist()
+    [6, 9]
     """
 
     def _sample(self, rows: Rows) -> Sample:
@@ -112,9 +151,26 @@ class CondensedNearestNeighbour(RandomSampler):
 class OneSidedSelection(RandomSampler):
     """Remove Tomek links, then condense.
 
-    Kubat and Matwin 1997, in the order of Batista, Prati and Monard 2004. The parameters are
-    those of `RandomUnderSampler`.
+    Kubat and Matwin 1997, in the order of Batista, Prati and Monard 2004.
+
+    Parameters
+    ----------
+    pos_label, random_state
+        As in `RandomUnderSampler`.
+
+    References
+    ----------
+    Kubat and Matwin, "Addressing the curse of imbalanced training sets", ICML, 1997.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(OneSidedSelection(random_state=0).fit_resample(X, y)[1]).tolist()
+    [6, 9]
     """
+
+    cost = Cost(0.0005, 0.1, 0.04)
 
     def _sample(self, rows: Rows) -> Sample:
         index = _unlinked(rows, np.arange(len(rows)), self.notes_)
@@ -124,7 +180,22 @@ class OneSidedSelection(RandomSampler):
 class CNNTomek(RandomSampler):
     """Condense, then remove Tomek links.
 
-    Batista, Prati and Monard 2004. The parameters are those of `RandomUnderSampler`.
+    Parameters
+    ----------
+    pos_label, random_state
+        As in `RandomUnderSampler`.
+
+    References
+    ----------
+    Batista, Prati and Monard, "A study of the behavior of several methods for balancing machine
+    learning training data", SIGKDD Explorations 6, 2004.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(CNNTomek(random_state=0).fit_resample(X, y)[1]).tolist()
+    [5, 9]
     """
 
     def _sample(self, rows: Rows) -> Sample:
@@ -135,14 +206,24 @@ class CNNTomek(RandomSampler):
 class NeighbourhoodCleaningRule(NeighbourVoteSampler):
     """Drop the negative rows that are outvoted, or that help to outvote a positive row.
 
-    Laurikkala 2001.
-
     Parameters
     ----------
     n_neighbors : int, default=3
         How many neighbours vote.
     pos_label : label, default=None
         The positive class; by default the rarer.
+
+    References
+    ----------
+    Laurikkala, "Improving identification of difficult small classes by balancing class
+    distribution", AIME, 2001.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(NeighbourhoodCleaningRule().fit_resample(X, y)[1]).tolist()
+    [26, 9]
     """
 
     def _sample(self, rows: Rows) -> Sample:
@@ -155,9 +236,25 @@ class NeighbourhoodCleaningRule(NeighbourVoteSampler):
 class ClassPurityMaximization(RandomSampler):
     """Split the rows into ever purer clusters, and drop those that are wholly negative.
 
-    Yoon and Kwek 2005. Each split takes one row of each class as centres. A dropped cluster
-    leaves its centre behind, since otherwise hardly a negative row would remain. The parameters
-    are those of `RandomUnderSampler`.
+    Each split takes one row of each class as centres. A dropped cluster leaves its centre behind,
+    since otherwise hardly a negative row would remain.
+
+    Parameters
+    ----------
+    pos_label, random_state
+        As in `RandomUnderSampler`.
+
+    References
+    ----------
+    Yoon and Kwek, "An unsupervised learning approach to resolving the data imbalanced issue in
+    supervised learning problems in functional genomics", HIS, 2005.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(ClassPurityMaximization(random_state=0).fit_resample(X, y)[1]).tolist()
+    [5, 9]
     """
 
     def _sample(self, rows: Rows) -> Sample:
@@ -198,8 +295,8 @@ def _one_of_each(items: np.ndarray, groups: np.ndarray, rng: np.random.Generator
 class ClusterBasedUnderSampler(Sampler):
     """Cluster all rows, and keep more negative rows from the clusters that they dominate.
 
-    Yen and Lee 2009. A cluster's share follows its ratio of negative to positive rows, counting
-    at least one positive row.
+    A cluster's share follows its ratio of negative to positive rows, counting at least one positive
+    row.
 
     Parameters
     ----------
@@ -209,6 +306,18 @@ class ClusterBasedUnderSampler(Sampler):
     pos_label : label, default=None
         The positive class; by default the rarer.
     random_state : int, RandomState or None, default=None
+
+    References
+    ----------
+    Yen and Lee, "Cluster-based under-sampling approaches for imbalanced data distributions", Expert
+    Systems with Applications 36, 2009.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> X, y = [[x**1.5] for x in range(40)], [0] * 28 + [1, 0, 0, 1, 0] + [1] * 7
+    >>> np.bincount(ClusterBasedUnderSampler(random_state=0).fit_resample(X, y)[1]).tolist()
+    [5, 9]
     """
 
     def __init__(

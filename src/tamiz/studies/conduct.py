@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from tamiz.studies.settings import Settings
 
 IN_MEMORY = "<data frame>"
-_LIBRARIES = ("tamiz", "numpy", "numba", "scipy", "scikit-learn", "imbalanced-learn", "pandas")
+_LIBRARIES = ("tamiz", "numpy", "numba", "scipy", "scikit-learn", "pandas")
 
 
 @dataclass(frozen=True)

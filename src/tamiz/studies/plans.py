@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.core.traits import target_kind
 from tamiz.engine.cells import Cell, Spec, expand, expand_chain
-from tamiz.methods.names import look_up, names_of
+from tamiz.methods.names import METHODS, look_up, names_of
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -13,27 +14,6 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Grid
     from tamiz.studies.settings import Settings
 
-YARDSTICKS = ("logistic", "random-forest", "gradient-boosting")
-_REGRESSORS = (
-    "linear",
-    "m5p",
-    "m5p-regression",
-    "m5rules",
-    "reptree",
-    "random-tree",
-    "amt",
-    "knn",
-    "linear-svm",
-    "svm",
-    "mlp",
-    "random-forest",
-    "gradient-boosting",
-    "adaboost-r2",
-    "additive-regression",
-    "bagging",
-    "stacking",
-    "voting",
-)
 # One parameter at a time, which is what a parameter curve shows.
 _TREE_CURVES: Grid = {
     "reptree": {
@@ -57,10 +37,19 @@ _SKEWED_CHAINS = (
 _FRAMING_CLASSIFIERS = ("c45", "logistic", "knn", "svm")
 
 
-def cross(chains: Iterable[str], methods: Sequence[str], grid: Grid, n_classes: int) -> list[Cell]:
-    """Every preparation with every method. Two-class yardsticks get a tuned threshold."""
+def default_methods(n_classes: int) -> list[str]:
+    """The methods that declare themselves part of the default plan for this kind of target."""
     return [
-        Cell(steps, method, tuned=n_classes == 2 and method.name in YARDSTICKS)
+        name
+        for name, method in METHODS.items()
+        if method.serves(n_classes) and target_kind(n_classes) in method.traits(n_classes).plans
+    ]
+
+
+def cross(chains: Iterable[str], methods: Sequence[str], grid: Grid, n_classes: int) -> list[Cell]:
+    """Every preparation with every method. For two classes, some get a tuned threshold."""
+    return [
+        Cell(steps, method, tuned=n_classes == 2 and METHODS[method.name].traits(2).tuned)
         for chain in chains
         for steps in expand_chain(chain, grid)
         for name in methods
@@ -76,8 +65,7 @@ def classification_cells(settings: Settings, n_classes: int) -> list[Cell]:
     chains = settings.prepare or names_of("resampler")
     cells = cross(chains, settings.method or names_of("imbalance-aware"), settings.grid, n_classes)
     if not settings.method:
-        extras = YARDSTICKS if n_classes == 2 else ("c45", *YARDSTICKS)
-        cells += cross(["none"], extras, settings.grid, n_classes)
+        cells += cross(["none"], default_methods(n_classes), settings.grid, n_classes)
     return distinct(cells)
 
 
@@ -86,7 +74,7 @@ def regression_cells(settings: Settings, *, skewed: bool) -> list[Cell]:
     if settings.method:
         return distinct(cross(chains, settings.method, settings.grid, 0))
     grid = (_SVM_GRID if skewed else {}) | settings.grid
-    cells = cross(chains, _REGRESSORS, grid, 0)
+    cells = cross(chains, default_methods(0), grid, 0)
     if skewed and not settings.prepare:
         cells += cross(_SKEWED_CHAINS, ["linear", "m5p", "svm"], grid, 0)
     if "none" in chains:

@@ -7,20 +7,24 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 
 import numpy as np
 
-from tamiz.core.estimator import TableRegressor
 from tamiz.core.order import ROUNDING
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.stored import stored
-from tamiz.trees.base import Readable
+from tamiz.trees.base import ModelTree
 from tamiz.trees.growth import row_weights
-from tamiz.trees.linear import Coding, product
+from tamiz.trees.linear import product
 from tamiz.trees.outline import Outcome, Part, Wording, number
 
 if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+    from collections.abc import Mapping
 
-# The search is quadratic in the terms, so a nominal column gets at most this many indicators.
-_MAX_INDICATORS = 64
+    from tamiz.core.rows import Rows
+    from tamiz.core.traits import Size
+
+_MAX_INDICATORS = 64  # for a nominal column
+# Each split is judged by the lines under it. On a wide table only this many terms, the best for
+# the whole node, are tried in those lines, or the search would be quadratic in the columns.
+_MAX_LINE_TERMS = 128
 # Falls in squared error that differ by less than this fraction are tied.
 _TIE = 1e-9
 
@@ -61,7 +65,7 @@ def _sides(x: np.ndarray, cut: float | np.ndarray) -> list[np.ndarray]:
 
 
 @stored("amt")
-class AlternatingModelTree(Readable, TableRegressor):
+class AlternatingModelTree(ModelTree):
     """A sum of one-column straight lines, each of which applies to part of the rows.
 
     Every iteration splits the rows of some node at a column's median and fits a line to the
@@ -77,9 +81,14 @@ class AlternatingModelTree(Readable, TableRegressor):
     References
     ----------
     Frank, Mayo and Kramer, "Alternating model trees", ACM Symposium on Applied Computing, 2015.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> AlternatingModelTree().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
-    coding_: Coding
     term_columns_: np.ndarray
     term_thresholds_: np.ndarray
     lines_: list[Line]
@@ -89,11 +98,19 @@ class AlternatingModelTree(Readable, TableRegressor):
         self.n_iterations = n_iterations
         self.shrinkage = shrinkage
 
+    @classmethod
+    def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:
+        # Every column is tried in a line under every column's split, at every node so far.
+        n_lines = min(size.n_columns, _MAX_LINE_TERMS)
+        iterations = parameters.get("n_iterations", 10)
+        linear = 6e-4 * n_lines * (iterations if isinstance(iterations, int) else 0) ** 2
+        return cls.cost._replace(linear=linear).seconds(size)
+
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         n_iterations = check_count("n_iterations", self.n_iterations, least=0)
         shrinkage = check_number("shrinkage", self.shrinkage, above=0, most=1)
         weight = row_weights(rows, weight)
-        self.n_levels_, self.coding_ = rows.n_levels, Coding.learn(rows, weight, fill_missing=False)
+        self._learn_columns(rows, weight, fill_missing=False)
         present = weight > 0
         coded, y, weight = (
             self.coding_.apply(rows.values[present]),
@@ -225,11 +242,14 @@ class _Node:
 
     def search(self, terms: np.ndarray, weight: np.ndarray, residuals: np.ndarray) -> None:
         """Shrinkage scales the worth of all splits alike, so it plays no part in the choice."""
-        x = terms[self.rows]
+        x, weight, residuals = terms[self.rows], weight[self.rows], residuals[self.rows]
         parts = np.hstack(_sides(x, self.medians))
+        if x.shape[1] > _MAX_LINE_TERMS:
+            alone = _fit_lines(x, weight, residuals, np.ones((len(x), 1), dtype=bool)).gain[0]
+            x = x[:, np.argsort(-alone, kind="stable")[:_MAX_LINE_TERMS]]
         filled = np.count_nonzero(parts, axis=0) > 0
         gains = np.zeros(len(filled))
-        fits = _fit_lines(x, weight[self.rows], residuals[self.rows], parts[:, filled])
+        fits = _fit_lines(x, weight, residuals, parts[:, filled])
         gains[filled] = np.maximum(fits.gain.max(axis=1), fits.constant_gain)
         worths = np.where(
             filled.reshape(3, -1).sum(axis=0) > 1, gains.reshape(3, -1).sum(axis=0), -1

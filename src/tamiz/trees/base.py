@@ -5,11 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
+from sklearn.base import is_classifier
 from sklearn.utils.validation import check_is_fitted
 
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor, most_probable
 from tamiz.core.schema import Schema, label_text
+from tamiz.core.traits import NUMBERS, Cost
 from tamiz.trees import drawing, outline
+from tamiz.trees.importance import column_values, sensitivities, split_gains
+from tamiz.trees.linear import Coding
 from tamiz.trees.nodes import SUMS, WEIGHT, Tree
 
 if TYPE_CHECKING:
@@ -21,10 +25,26 @@ if TYPE_CHECKING:
 class Readable(TableEstimator):
     """A model that can be printed and drawn. Subclasses write `_outline`."""
 
+    cost = Cost(0.0003, 0.06)
     n_levels_: np.ndarray
 
     def _outline(self, wording: outline.Wording) -> outline.Part:
         raise NotImplementedError
+
+    def _column_effects(self) -> np.ndarray:
+        raise NotImplementedError
+
+    @property
+    def feature_importances_(self) -> np.ndarray:
+        """Each column's share of what the model learnt: they sum to 1, or are all 0.
+
+        A plain tree credits a column with the fall in entropy or squared error at its tests. A
+        model tree credits it with the mean squared change in prediction when its value is drawn
+        again. Both describe the model, and so count whatever noise it has fitted.
+        """
+        check_is_fitted(self)
+        effects = self._column_effects()
+        return effects / (effects.sum() or 1.0)
 
     def to_text(
         self, schema: Schema | None = None, target: str = "y", classes: Sequence | None = None
@@ -64,6 +84,21 @@ class Readable(TableEstimator):
         return Schema(Schema.numeric(len(levels)).names, levels)
 
 
+class ModelTree(Readable, TableRegressor):
+    """A tree with equations, which work on columns coded as numbers."""
+
+    plans = (NUMBERS,)
+    coding_: Coding
+    column_values_: np.ndarray
+
+    def _learn_columns(self, rows: Rows, weight: np.ndarray, *, fill_missing: bool) -> None:
+        self.n_levels_, self.column_values_ = rows.n_levels, column_values(rows.values, weight)
+        self.coding_ = Coding.learn(rows, weight, fill_missing=fill_missing)
+
+    def _column_effects(self) -> np.ndarray:
+        return sensitivities(self.predict_rows, self.column_values_)
+
+
 class PlainTree(Readable):
     """A tree with a branch for each label, whose leaves predict a constant."""
 
@@ -74,6 +109,9 @@ class PlainTree(Readable):
     def _keep(self, tree: Tree, rows: Rows) -> Self:
         self.tree_, self.n_levels_, self.size_ = tree, rows.n_levels, tree.size(rows.n_levels)
         return self
+
+    def _column_effects(self) -> np.ndarray:
+        return split_gains(self.tree_, len(self.n_levels_), classes=is_classifier(self))
 
     def _outcome(self, node: int, wording: outline.Wording) -> outline.Outcome:
         raise NotImplementedError

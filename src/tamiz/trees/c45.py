@@ -9,6 +9,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_flag, check_number
 from tamiz.core.stored import stored
+from tamiz.core.traits import SEVERAL_CLASSES
 from tamiz.trees import c45_pruning, cuts
 from tamiz.trees.base import TreeClassifier
 from tamiz.trees.compiled import inner
@@ -106,7 +107,15 @@ class C45Classifier(TreeClassifier):
     ----------
     Quinlan, "C4.5: Programs for Machine Learning", 1993.
     Quinlan, "Improved use of continuous attributes in C4.5", JAIR 4, 1996.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> C45Classifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
     def __init__(
         self,

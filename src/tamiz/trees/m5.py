@@ -7,13 +7,13 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from tamiz.core.estimator import TableRegressor
 from tamiz.core.parameters import check_flag, check_number
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
-from tamiz.trees.base import Readable
+from tamiz.core.traits import Cost
+from tamiz.trees.base import ModelTree
 from tamiz.trees.growth import Limits, grow, row_weights
-from tamiz.trees.linear import Coding, Equations
+from tamiz.trees.linear import Equations
 from tamiz.trees.m5_models import add_models
 from tamiz.trees.m5_split import FifthRoot
 from tamiz.trees.nodes import COLUMN, N_CHILDREN, THRESHOLD, WEIGHT, Tree
@@ -23,9 +23,8 @@ from tamiz.trees.outline import Outcome, Part, Wording, of_tree
 _MIN_DEVIATION = 0.05
 
 
-class _M5(Readable, TableRegressor):
+class _M5(ModelTree):
     _linear = True
-    coding_: Coding
 
     def __init__(self, min_split: float = 4, prune: bool = True, smooth: bool = True) -> None:
         self.min_split = min_split
@@ -34,7 +33,7 @@ class _M5(Readable, TableRegressor):
 
     def _code(self, rows: Rows, weight: np.ndarray) -> Rows:
         """Learn the coding and apply it. Complete numeric rows keep their shared sort order."""
-        self.n_levels_, self.coding_ = rows.n_levels, Coding.learn(rows, weight, fill_missing=True)
+        self._learn_columns(rows, weight, fill_missing=True)
         coded = self.coding_.apply(rows.values)
         return (
             rows if coded is rows.values else Rows(coded, np.zeros_like(rows.n_levels), rows.y, 0)
@@ -78,6 +77,12 @@ class M5PRegressor(_M5):
     ----------
     Quinlan, "Learning with continuous classes", 1992.
     Wang and Witten, "Induction of model trees for predicting continuous classes", 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> M5PRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
     tree_: Tree
@@ -105,7 +110,19 @@ class M5PRegressor(_M5):
 
 @stored("m5p-regression")
 class M5RegressionTree(M5PRegressor):
-    """An M5' tree with a constant in each leaf. The parameters are those of `M5PRegressor`."""
+    """An M5' tree with a constant in each leaf.
+
+    Parameters
+    ----------
+    min_split, prune, smooth
+        As in `M5PRegressor`.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> M5RegressionTree().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [50.0, 130.0]
+    """
 
     _linear = False
 
@@ -132,13 +149,25 @@ class M5RulesRegressor(_M5):
     """An ordered list of rules, each with a linear equation. The first that matches predicts.
 
     Each rule is the largest leaf of an M5' tree built on the rows that earlier rules left over.
-    The parameters are those of `M5PRegressor`, and `size_` counts the rules.
+    `size_` counts the rules.
+
+    Parameters
+    ----------
+    min_split, prune, smooth
+        As in `M5PRegressor`.
 
     References
     ----------
     Holmes, Hall and Frank, "Generating rule sets from model trees", 1999.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> M5RulesRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
+    cost = Cost(0.0005, 0.2, 0.08)
     rules_: list[Rule]
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
@@ -60,6 +61,12 @@ class RandomTreeClassifier(_RandomTree, TreeClassifier):
     References
     ----------
     Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> RandomTreeClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
 
@@ -67,5 +74,20 @@ class RandomTreeClassifier(_RandomTree, TreeClassifier):
 class RandomTreeRegressor(_RandomTree, TreeRegressor):
     """An unpruned tree that splits by squared error on a few columns drawn at each node.
 
-    The parameters and the paper are those of `RandomTreeClassifier`.
+    Parameters
+    ----------
+    max_depth, min_leaf, max_features, min_variance, random_state
+        As in `RandomTreeClassifier`.
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> RandomTreeRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
+
+    plans = (NUMBERS,)

@@ -8,6 +8,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_count, check_flag
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.compiled import borrowed, inner, kernel
@@ -89,6 +90,12 @@ class REPTreeClassifier(_REPTree, TreeClassifier):
     References
     ----------
     Quinlan, "Simplifying decision trees", International Journal of Man-Machine Studies 27, 1987.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> REPTreeClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
 
@@ -96,8 +103,23 @@ class REPTreeClassifier(_REPTree, TreeClassifier):
 class REPTreeRegressor(_REPTree, TreeRegressor):
     """A tree grown by squared error and pruned on held-out rows (reduced-error pruning).
 
-    The parameters and the paper are those of `REPTreeClassifier`.
+    Parameters
+    ----------
+    max_depth, min_leaf, min_variance, n_folds, prune, random_state
+        As in `REPTreeClassifier`.
+
+    References
+    ----------
+    Quinlan, "Simplifying decision trees", International Journal of Man-Machine Studies 27, 1987.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> REPTreeRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
+
+    plans = (NUMBERS,)
 
 
 @kernel

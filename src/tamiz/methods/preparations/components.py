@@ -80,7 +80,7 @@ def principal_weights(
 
 @stored("pca")
 class PrincipalComponents(Preparation):
-    """Replaces the numeric inputs by their leading principal components (Hotelling, 1933).
+    """Replaces the numeric inputs by their leading principal components.
 
     Nominal inputs follow the components unchanged.
 
@@ -95,6 +95,16 @@ class PrincipalComponents(Preparation):
     Attributes
     ----------
     loadings_ : Loadings
+
+    References
+    ----------
+    Hotelling, "Analysis of a complex of statistical variables into principal components", Journal
+    of Educational Psychology 24, 1933.
+
+    Examples
+    --------
+    >>> PrincipalComponents().fit_transform([[x, 2 * x, -x] for x in range(9)]).shape
+    (9, 1)
     """
 
     numeric_: np.ndarray
@@ -149,6 +159,11 @@ class SelectByLoadings(ColumnChoice):
     ----------
     scores_ : array of shape (n_columns,)
         The weights; 0 for a nominal column.
+
+    Examples
+    --------
+    >>> SelectByLoadings(k=2).fit_transform([[x, x % 2, x % 3] for x in range(9)]).shape
+    (9, 2)
     """
 
     scores_: np.ndarray

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.encoding import UnitScale
 from tamiz.core.parameters import check_choice, check_number
 from tamiz.core.stored import stored
-from tamiz.methods.encoding import UnitScale
+from tamiz.core.traits import Cost
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
 
@@ -32,8 +33,14 @@ class DendrogramOutliers(Preparation):
     share : float, default=0.01
         The most to remove, as a share of the rows. A late branch larger than this is a real
         group, and stays.
+
+    Examples
+    --------
+    >>> DendrogramOutliers(share=0.1).fit([[x] for x in [*range(9), 500]]).changes_
+    {'rows removed': 1}
     """
 
+    cost = Cost(0.0005, 0.2, 0.08)
     _transforms_inputs = False
 
     def __init__(self, metric: str = "euclidean", share: float = 0.01) -> None:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.encoding import Encoder, encode
 from tamiz.core.moments import moments
 from tamiz.core.parameters import check_number
 from tamiz.core.stored import stored
 from tamiz.methods.columns import column_position
-from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
 
@@ -30,6 +30,12 @@ class DropMuteColumns(ColumnChoice):
     ----------
     share : float, default=0.5
         A column is mute if more than this share of its training cells is missing.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> DropMuteColumns().fit_transform([[1, np.nan], [2, np.nan], [3, 7]]).tolist()
+    [[1.0], [2.0], [3.0]]
     """
 
     def __init__(self, share: float = 0.5) -> None:
@@ -46,7 +52,13 @@ class DropMuteColumns(ColumnChoice):
 
 @stored("zero-missing")
 class ZeroAsMissing(Preparation):
-    """Reads a zero in a numeric input as "not recorded". A column of only 0 and 1 is left alone."""
+    """Reads a zero in a numeric input as "not recorded". A column of only 0 and 1 is left alone.
+
+    Examples
+    --------
+    >>> ZeroAsMissing().fit_transform([[4], [0], [6]]).tolist()
+    [[4.0], [nan], [6.0]]
+    """
 
     applies_: np.ndarray
 
@@ -74,6 +86,12 @@ class ImputeMean(Preparation):
     """Fills an empty input with its column's training mean, or its commonest label.
 
     A column with no training value stays empty.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> ImputeMean().fit_transform([[4], [np.nan], [6]]).tolist()
+    [[4.0], [5.0], [6.0]]
     """
 
     fill_: np.ndarray
@@ -102,6 +120,12 @@ class ImputeKindMean(ImputeMean):
     ----------
     kind : int or str, default=0
         The position or name of the column that tells the kinds apart.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> ImputeKindMean(kind=0).fit_transform([[1, 4], [2, 9], [1, np.nan]])[-1].tolist()
+    [1.0, 4.0]
     """
 
     column_: int
@@ -130,10 +154,22 @@ class ImputeKindMean(ImputeMean):
 
 @stored("impute-regression")
 class ImputeByRegression(ImputeMean):
-    """Fills an empty numeric input from the row's other inputs (Buck, 1960), never the target.
+    """Fills an empty numeric input from the row's other inputs, never the target.
 
     Each column has a ridge regression on up to ten inputs that correlate best with it, and its
     estimates stay within its training range. Labels are filled with the commonest.
+
+    References
+    ----------
+    Buck, "A method of estimation of missing values in multivariate data suitable for use with an
+    electronic computer", Journal of the Royal Statistical Society B 22, 1960.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> step = ImputeByRegression().fit([[x, 2 * x] for x in range(20)])
+    >>> step.transform([[5, np.nan]]).round().tolist()
+    [[5.0, 10.0]]
     """
 
     encoder_: Encoder

@@ -76,12 +76,22 @@ class _Fenced(Preparation):
 
 @stored("iqr")
 class InterquartileOutliers(_Fenced):
-    """Values far beyond the quartiles are outliers (Tukey, 1977).
+    """Values far beyond the quartiles are outliers.
 
     Parameters
     ----------
     ranges : float, default=3.0
         How many interquartile ranges beyond a quartile.
+
+    References
+    ----------
+    Tukey, "Exploratory Data Analysis", 1977.
+
+    Examples
+    --------
+    >>> X = [[1], [2], [3], [2], [1], [3], [2], [90]]
+    >>> InterquartileOutliers().fit(X).transform([[2], [90]]).tolist()
+    [[2.0], [nan]]
     """
 
     def __init__(self, ranges: float = 3.0) -> None:
@@ -137,6 +147,18 @@ class GrubbsOutliers(_Tested):
     ----------
     alpha : float, default=0.05
         Two-sided significance level for each column, if it is normal.
+
+    References
+    ----------
+    Grubbs, "Procedures for detecting outlying observations in samples", Technometrics 11, 1969.
+    Rosner, "Percentage points for a generalized ESD many-outlier procedure", Technometrics 25,
+    1983.
+
+    Examples
+    --------
+    >>> X = [[1], [2], [3], [2], [1], [3], [2], [90]]
+    >>> GrubbsOutliers().fit(X).transform([[2], [90]]).tolist()
+    [[2.0], [nan]]
     """
 
     _looks_past_a_pass = True
@@ -160,6 +182,16 @@ class DixonOutliers(_Tested):
     ----------
     alpha : float, default=0.05
         Two-sided significance level for each column, if it is normal.
+
+    References
+    ----------
+    Dixon, "Ratios involving extreme values", Annals of Mathematical Statistics 22, 1951.
+
+    Examples
+    --------
+    >>> X = [[1], [2], [3], [2], [1], [3], [2], [90]]
+    >>> DixonOutliers().fit(X).transform([[2], [90]]).tolist()
+    [[2.0], [nan]]
     """
 
     def _limits(self, others: np.ndarray) -> tuple[float, float]:

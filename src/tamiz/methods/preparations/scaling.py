@@ -30,7 +30,13 @@ class _Scale(Preparation):
 
 @stored("min-max")
 class MinMaxScale(_Scale):
-    """Maps each numeric input's training range to [0, 1]. New rows may fall outside it."""
+    """Maps each numeric input's training range to [0, 1]. New rows may fall outside it.
+
+    Examples
+    --------
+    >>> MinMaxScale().fit_transform([[10], [15], [30]]).tolist()
+    [[0.0], [0.25], [1.0]]
+    """
 
     def _prepare(self, rows: Rows) -> Rows:
         return self._rescale(rows, *bounds(rows.values))
@@ -38,7 +44,13 @@ class MinMaxScale(_Scale):
 
 @stored("z-score")
 class StandardScale(_Scale):
-    """Gives each numeric input a training mean of 0 and a standard deviation of 1."""
+    """Gives each numeric input a training mean of 0 and a standard deviation of 1.
+
+    Examples
+    --------
+    >>> StandardScale().fit_transform([[10], [30]]).tolist()
+    [[-1.0], [1.0]]
+    """
 
     def _prepare(self, rows: Rows) -> Rows:
         return self._rescale(rows, *moments(rows.values))

@@ -129,6 +129,12 @@ class SelectByMutualInformation(_Ranking):
     Attributes
     ----------
     scores_, p_values_ : arrays of shape (n_columns,)
+
+    Examples
+    --------
+    >>> X, y = [[x, x % 3] for x in range(40)], range(40)
+    >>> SelectByMutualInformation(k=1).fit(X, y).kept_.tolist()
+    [0]
     """
 
     def _score(
@@ -150,6 +156,17 @@ class SelectByChiSquared(_Ranking):
     """Keeps the inputs least independent of the target by Pearson's chi-squared test.
 
     Bins, parameters and attributes are those of `SelectByMutualInformation`.
+
+    Parameters
+    ----------
+    k
+        As in `SelectByMutualInformation`.
+
+    Examples
+    --------
+    >>> X, y = [[x, x % 3] for x in range(40)], range(40)
+    >>> SelectByChiSquared(k=1).fit(X, y).kept_.tolist()
+    [0]
     """
 
     def _score(
@@ -173,6 +190,12 @@ class SelectByAnova(_Ranking):
     curved : bool, default=False
         For a numeric target, test a line and a curve through the ranks instead. The score is then
         the share explained. In a few dozen rows this finds curves that mutual information misses.
+
+    Examples
+    --------
+    >>> X, y = [[x, x % 3] for x in range(40)], range(40)
+    >>> SelectByAnova(k=1).fit(X, y).kept_.tolist()
+    [0]
     """
 
     def __init__(self, k: int | None = None, curved: bool = False) -> None:

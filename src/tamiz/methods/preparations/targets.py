@@ -24,6 +24,11 @@ class LogTarget(Preparation):
 
     Predictions are never negative. Since a far extrapolation would explode, their logarithm stops
     at one training range above the largest training value.
+
+    Examples
+    --------
+    >>> LogTarget().prepare([[1], [2]], [0, 99])[1].round(2).tolist()
+    [0.0, 4.61]
     """
 
     _needs_target = True
@@ -53,6 +58,12 @@ class TrimTarget(Preparation):
     ----------
     share : float, default=0.01
         The share of rows to remove, to the nearest row. Rows tied at the cut all stay.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> TrimTarget(share=0.1).fit(np.ones((10, 1)), [*range(9), 500]).changes_
+    {'rows removed': 1}
     """
 
     _needs_target = True
@@ -75,13 +86,19 @@ class TrimTarget(Preparation):
 class PerSize(Preparation):
     """Divides the numeric inputs, and a numeric target, by a size column that stays an input.
 
-    A size that is missing, zero or negative counts as not recorded. Such a training row is left
-    out (unless most are like it), and such a new row is taken to be of the median size.
+    A size that is missing, zero or negative counts as not recorded. Such a training row is left out
+    (unless most are like it), and such a new row is taken to be of the median size.
 
     Parameters
     ----------
     size : int or str, default=0
         The position or name of the size column.
+
+    Examples
+    --------
+    >>> inputs, target = PerSize(size=0).prepare([[10, 30], [20, 80]], [50, 200])
+    >>> inputs.tolist(), target.tolist()
+    ([[10.0, 3.0], [20.0, 4.0]], [5.0, 10.0])
     """
 
     column_: int

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.encoding import Encoder, encode
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import moments
-from tamiz.methods.encoding import Encoder, encode
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
 
 if TYPE_CHECKING:
@@ -95,13 +95,10 @@ class EncodedRegressor(EncodedEstimator, TableRegressor):
     target_mean_: float
     target_scale_: float
 
-    def _target_scale(self, y: np.ndarray, weight: np.ndarray | None) -> tuple[float, float]:
-        mean, deviation = moments(y[:, None], weight)
-        return float(mean[0]), float(deviation[0])
-
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         rows, weight = without_weightless(rows, weight)
-        self.target_mean_, self.target_scale_ = self._target_scale(rows.y, weight)
+        mean, deviation = moments(rows.y[:, None], weight)
+        self.target_mean_, self.target_scale_ = float(mean[0]), float(deviation[0])
         scores = (rows.y - self.target_mean_) / (self.target_scale_ or np.inf)
         return self._fit_encoded(rows, scores, weight)
 

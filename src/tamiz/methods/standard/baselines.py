@@ -9,6 +9,7 @@ import numpy as np
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.parameters import check_choice
 from tamiz.core.stored import stored
+from tamiz.core.traits import Cost
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import class_shares, without_weightless
@@ -28,8 +29,16 @@ class _Baseline(TableEstimator):
 
 @stored("constant-classifier")
 class ConstantClassifier(_Baseline, TableClassifier):
-    """Predicts the commonest class, with the training shares as probabilities (Weka's ZeroR)."""
+    """Predicts the commonest class, with the training shares as probabilities (Weka's ZeroR).
 
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> ConstantClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'sound']
+    """
+
+    cost = Cost(0.001, 0.05)
     shares_: np.ndarray
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
@@ -48,8 +57,14 @@ class ConstantRegressor(_Baseline, TableRegressor):
     ----------
     strategy : {"mean", "median"}, default="mean"
         The mean is the best constant for squared error, the median for absolute error.
+
+    Examples
+    --------
+    >>> ConstantRegressor("median").fit([[1], [2], [3]], [4, 6, 50]).predict([[9]]).tolist()
+    [6.0]
     """
 
+    cost = Cost(0.001, 0.05)
     constant_: float
 
     def __init__(self, strategy: str = "mean") -> None:
@@ -86,6 +101,11 @@ class SizeRatioRegressor(_Baseline, TableRegressor):
     Attributes
     ----------
     ratio_ : float
+
+    Examples
+    --------
+    >>> SizeRatioRegressor(size=0).fit([[10], [30]], [25, 55]).predict([[100]]).tolist()
+    [200.0]
     """
 
     column_: int

@@ -9,6 +9,7 @@ import numpy as np
 from tamiz.core.estimator import TableClassifier
 from tamiz.core.moments import moments
 from tamiz.core.stored import stored
+from tamiz.core.traits import Cost
 from tamiz.methods.standard.base import softmax, without_weightless
 
 if TYPE_CHECKING:
@@ -17,12 +18,23 @@ if TYPE_CHECKING:
 
 @stored("naive-bayes")
 class NaiveBayesClassifier(TableClassifier):
-    """Naive Bayes (John and Langley, 1995): normal numeric columns, add-one counts of labels.
+    """Naive Bayes: normal numeric columns, add-one counts of labels.
 
     Missing cells are skipped. A class's deviation in a column is at least a sixth of the mean gap
     between that column's distinct values, as in Weka.
+
+    References
+    ----------
+    John and Langley, "Estimating continuous distributions in Bayesian classifiers", UAI, 1995.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> NaiveBayesClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
+    cost = Cost(0.001, 0.05)
     log_prior_: np.ndarray
     numeric_: np.ndarray
     mean_: np.ndarray

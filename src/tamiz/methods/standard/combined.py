@@ -11,10 +11,10 @@ from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.parameters import check_count
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import without_weightless
-from tamiz.methods.standard.members import new_member
-from tamiz.methods.standard.repeated import record_members
+from tamiz.methods.standard.repeated import new_member, record_members
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -31,6 +31,8 @@ def _outputs(members: list[Any], values: np.ndarray) -> list[np.ndarray]:
 
 
 class _Voting(TableEstimator):
+    plans = (NUMBERS,)
+    ensemble = True
     estimators_: list[Any]
 
     def __init__(self, estimators: Sequence[Any] | None = None, random_state: Any = 0) -> None:
@@ -61,7 +63,7 @@ class _Voting(TableEstimator):
 
 @stored("voting-classifier")
 class VotingClassifier(_Voting, TableClassifier):
-    """The mean of several learners' probabilities (Kittler et al., 1998).
+    """The mean of several learners' probabilities.
 
     Parameters
     ----------
@@ -69,6 +71,17 @@ class VotingClassifier(_Voting, TableClassifier):
         Methods' names, Tamiz estimators or any scikit-learn ones. By default C4.5 and REPTree, or
         M5P and REPTree for a numeric target.
     random_state : int, default=0
+
+    References
+    ----------
+    Kittler, Hatef, Duin and Matas, "On combining classifiers", IEEE Transactions on Pattern
+    Analysis and Machine Intelligence 20, 1998.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> VotingClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
@@ -77,7 +90,24 @@ class VotingClassifier(_Voting, TableClassifier):
 
 @stored("voting-regressor")
 class VotingRegressor(_Voting, TableRegressor):
-    """The mean of several learners' predictions. Parameters are those of `VotingClassifier`."""
+    """The mean of several learners' predictions.
+
+    Parameters
+    ----------
+    estimators, random_state
+        As in `VotingClassifier`.
+
+    References
+    ----------
+    Kittler, Hatef, Duin and Matas, "On combining classifiers", IEEE Transactions on Pattern
+    Analysis and Machine Intelligence 20, 1998.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> VotingRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """
 
     def predict_rows(self, values: np.ndarray) -> np.ndarray:
         return self._combine(values)[:, 0]
@@ -137,7 +167,7 @@ class _Stacking(_Voting):
 
 @stored("stacking-classifier")
 class StackingClassifier(_Stacking, VotingClassifier):
-    """Stacking (Wolpert, 1992): a final learner is fitted on the members' held-out outputs.
+    """Stacking: a final learner is fitted on the members' held-out outputs.
 
     Parameters
     ----------
@@ -147,9 +177,35 @@ class StackingClassifier(_Stacking, VotingClassifier):
         By default "logistic", or "linear" for a numeric target.
     n_folds : int, default=5
     random_state : int, default=0
+
+    References
+    ----------
+    Wolpert, "Stacked generalization", Neural Networks 5, 1992.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> StackingClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
 
 @stored("stacking-regressor")
 class StackingRegressor(_Stacking, VotingRegressor):
-    """Stacking for a numeric target. Parameters are those of `StackingClassifier`."""
+    """Stacking for a numeric target.
+
+    Parameters
+    ----------
+    estimators, final_estimator, n_folds, random_state
+        As in `StackingClassifier`.
+
+    References
+    ----------
+    Wolpert, "Stacked generalization", Neural Networks 5, 1992.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> StackingRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """

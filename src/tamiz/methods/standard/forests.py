@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tamiz.core.stored import stored
+from tamiz.core.traits import CLASSES, NUMBERS, Cost
 from tamiz.methods.fitting import one_thread, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
 
@@ -29,6 +30,9 @@ class _TreeEnsemble(EncodedEstimator):
 
 
 class _Forest(_TreeEnsemble):
+    cost = Cost(0.06, 12.0)
+    ensemble = True
+
     def __init__(
         self,
         n_estimators: int = 100,
@@ -52,7 +56,7 @@ class _Forest(_TreeEnsemble):
 
 @stored("random-forest-classifier")
 class RandomForestClassifier(_Forest, EncodedClassifier):
-    """Random forest (Breiman, 2001).
+    """Random forest.
 
     Parameters
     ----------
@@ -62,7 +66,20 @@ class RandomForestClassifier(_Forest, EncodedClassifier):
     max_depth : int, optional
     min_samples_leaf : int, default=1
     random_state : int, default=0
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> RandomForestClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    plans = CLASSES
+    tuned = True
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.RandomForestClassifier(**self._settings("sqrt"))
@@ -70,13 +87,33 @@ class RandomForestClassifier(_Forest, EncodedClassifier):
 
 @stored("random-forest-regressor")
 class RandomForestRegressor(_Forest, EncodedRegressor):
-    """Random forest for a numeric target. Parameters are those of `RandomForestClassifier`."""
+    """Random forest for a numeric target.
+
+    Parameters
+    ----------
+    n_estimators, max_features, max_depth, min_samples_leaf, random_state
+        As in `RandomForestClassifier`.
+
+    References
+    ----------
+    Breiman, "Random forests", Machine Learning 45, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> RandomForestRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """
+
+    plans = (NUMBERS,)
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.RandomForestRegressor(**self._settings(0.5))
 
 
 class _Boosting(_TreeEnsemble):
+    cost = Cost(0.05, 1.5, per_class=True)
+
     def __init__(
         self,
         n_estimators: int = 100,
@@ -115,7 +152,7 @@ class _Boosting(_TreeEnsemble):
 
 @stored("gradient-boosting-classifier")
 class GradientBoostingClassifier(_Boosting, EncodedClassifier):
-    """Gradient boosting (Friedman, 2001) on binned inputs, with smaller trees on small tables.
+    """Gradient boosting on binned inputs, with smaller trees on small tables.
 
     Parameters
     ----------
@@ -125,7 +162,20 @@ class GradientBoostingClassifier(_Boosting, EncodedClassifier):
     min_samples_leaf : int, optional
         By default a tenth of the rows, up to 20.
     random_state : int, default=0
+
+    References
+    ----------
+    Friedman, "Greedy function approximation", Annals of Statistics 29, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> GradientBoostingClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    plans = CLASSES
+    tuned = True
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.HistGradientBoostingClassifier(**self._settings(n_rows))
@@ -133,7 +183,25 @@ class GradientBoostingClassifier(_Boosting, EncodedClassifier):
 
 @stored("gradient-boosting-regressor")
 class GradientBoostingRegressor(_Boosting, EncodedRegressor):
-    """Gradient boosting of squared error. Parameters are those of `GradientBoostingClassifier`."""
+    """Gradient boosting of squared error.
+
+    Parameters
+    ----------
+    n_estimators, learning_rate, max_depth, min_samples_leaf, random_state
+        As in `GradientBoostingClassifier`.
+
+    References
+    ----------
+    Friedman, "Greedy function approximation", Annals of Statistics 29, 2001.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> GradientBoostingRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """
+
+    plans = (NUMBERS,)
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.HistGradientBoostingRegressor(**self._settings(n_rows))

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tamiz.core.stored import stored
+from tamiz.core.traits import CLASSES, NUMBERS, Cost
 from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
 
@@ -51,14 +52,27 @@ class CoefficientRegressor(EncodedRegressor):
 
 @stored("linear")
 class LinearRegressor(CoefficientRegressor):
-    """Least squares, or ridge regression (Hoerl and Kennard, 1970) where rows are few.
+    """Least squares, or ridge regression where rows are few.
 
     Parameters
     ----------
     alpha : float, optional
         Ridge penalty on the standardised inputs; 0 is plain least squares. By default it is 0,
         unless there are under five rows for each coefficient: then leave-one-out error chooses it.
+
+    References
+    ----------
+    Hoerl and Kennard, "Ridge regression", Technometrics 12, 1970.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> LinearRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
+
+    plans = (NUMBERS,)
+    cost = Cost(0.001, 0.05, one_hot=True)
 
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha
@@ -76,14 +90,29 @@ class LinearRegressor(CoefficientRegressor):
 
 @stored("logistic")
 class LogisticClassifier(CoefficientClassifier):
-    """Multinomial logistic regression with a ridge penalty (le Cessie and van Houwelingen, 1992).
+    """Multinomial logistic regression with a ridge penalty.
 
     Parameters
     ----------
     C : float, default=1.0
         Inverse strength of the penalty on the standardised inputs.
     max_iter : int, default=500
+
+    References
+    ----------
+    le Cessie and van Houwelingen, "Ridge estimators in logistic regression", Applied Statistics 41,
+    1992.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> LogisticClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    plans = CLASSES
+    tuned = True
+    cost = Cost(0.002, 0.3, one_hot=True, per_class=True)
 
     def __init__(self, C: float = 1.0, max_iter: int = 500) -> None:
         self.C = C
@@ -97,7 +126,7 @@ class LogisticClassifier(CoefficientClassifier):
 
 @stored("linear-svm-classifier")
 class LinearSVMClassifier(CoefficientClassifier):
-    """Linear support vector machine, by LIBLINEAR (Fan et al., 2008), with squared hinge loss.
+    """Linear support vector machine, by LIBLINEAR, with squared hinge loss.
 
     Probabilities are a softmax of the margins: they rank rows, but are not calibrated.
 
@@ -106,7 +135,19 @@ class LinearSVMClassifier(CoefficientClassifier):
     C : float, default=1.0
         Cost of a margin error.
     max_iter : int, default=200
+
+    References
+    ----------
+    Fan, Chang, Hsieh, Wang and Lin, "LIBLINEAR", JMLR 9, 2008.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> LinearSVMClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
+
+    cost = Cost(0.005, 1.0, one_hot=True, per_class=True)
 
     def __init__(self, C: float = 1.0, max_iter: int = 200) -> None:
         self.C = C
@@ -121,7 +162,7 @@ class LinearSVMClassifier(CoefficientClassifier):
 
 @stored("linear-svm-regressor")
 class LinearSVMRegressor(CoefficientRegressor):
-    """Linear support vector regression, by LIBLINEAR (Ho and Lin, 2012).
+    """Linear support vector regression, by LIBLINEAR.
 
     Parameters
     ----------
@@ -133,8 +174,20 @@ class LinearSVMRegressor(CoefficientRegressor):
         Passes over the rows.
     random_state : int, default=0
         Sets the order in which the solver visits rows.
+
+    References
+    ----------
+    Ho and Lin, "Large-scale linear support vector regression", JMLR 13, 2012.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> LinearSVMRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
+    plans = (NUMBERS,)
+    cost = Cost(0.005, 1.0, one_hot=True)
     n_iter_: int
 
     def __init__(

@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
+from tamiz.core.encoding import common_labels
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import bounds
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
-from tamiz.methods.encoding import common_labels
+from tamiz.core.traits import NUMBERS, Cost
 from tamiz.methods.standard.base import without_weightless
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the las
 class _Neighbours(TableEstimator):
     """Keeps each distinct training point, with its rows' count, weight and summed targets."""
 
+    cost = Cost(0.0005, 0.05, 0.01)
     numeric_: np.ndarray
     low_: np.ndarray
     span_: np.ndarray
@@ -104,7 +106,7 @@ class _Neighbours(TableEstimator):
 
 @stored("knn-classifier")
 class NeighbourClassifier(_Neighbours, TableClassifier):
-    """The commonest class among the nearest training rows (Aha, Kibler and Albert, 1991).
+    """The commonest class among the nearest training rows.
 
     Distance is Euclidean, with numbers scaled to [0, 1]. Different labels are 1 apart, and so is a
     missing cell from anything. Rows tied with the last neighbour vote too.
@@ -112,6 +114,16 @@ class NeighbourClassifier(_Neighbours, TableClassifier):
     Parameters
     ----------
     n_neighbors : int, default=1
+
+    References
+    ----------
+    Aha, Kibler and Albert, "Instance-based learning algorithms", Machine Learning 6, 1991.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> NeighbourClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
@@ -120,7 +132,25 @@ class NeighbourClassifier(_Neighbours, TableClassifier):
 
 @stored("knn-regressor")
 class NeighbourRegressor(_Neighbours, TableRegressor):
-    """The mean target of the nearest training rows, found as in `NeighbourClassifier`."""
+    """The mean target of the nearest training rows, found as in `NeighbourClassifier`.
+
+    Parameters
+    ----------
+    n_neighbors
+        As in `NeighbourClassifier`.
+
+    References
+    ----------
+    Aha, Kibler and Albert, "Instance-based learning algorithms", Machine Learning 6, 1991.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> NeighbourRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """
+
+    plans = (NUMBERS,)
 
     def predict_rows(self, values: np.ndarray) -> np.ndarray:
         return self._mean_of_neighbours(values)[:, 0]

@@ -8,6 +8,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS, Cost
 from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -29,6 +30,7 @@ WIDTHS = (0.4, 1.0, 3.0)
 
 
 class _Perceptron(EncodedEstimator):
+    cost = Cost(0.008, 5.0, one_hot=True)
     weights_: list[np.ndarray]
     biases_: list[np.ndarray]
     n_iter_: int
@@ -77,7 +79,7 @@ class _Perceptron(EncodedEstimator):
 
 @stored("mlp-classifier")
 class MLPClassifier(_Perceptron, EncodedClassifier):
-    """Multilayer perceptron (Rumelhart et al., 1986) with one layer of tanh units.
+    """Multilayer perceptron with one layer of tanh units.
 
     It is trained by L-BFGS up to 2,000 rows and by Adam beyond.
 
@@ -90,6 +92,17 @@ class MLPClassifier(_Perceptron, EncodedClassifier):
     max_iter : int, optional
         L-BFGS steps (by default 60 to 200) or passes of Adam (fewer as rows grow).
     random_state : int, default=0
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams, "Learning representations by back-propagating errors", Nature
+    323, 1986.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> MLPClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
@@ -103,7 +116,26 @@ class MLPClassifier(_Perceptron, EncodedClassifier):
 
 @stored("mlp-regressor")
 class MLPRegressor(_Perceptron, EncodedRegressor):
-    """Multilayer perceptron for a numeric target. Parameters are those of `MLPClassifier`."""
+    """Multilayer perceptron for a numeric target.
+
+    Parameters
+    ----------
+    n_hidden, alpha, max_iter, random_state
+        As in `MLPClassifier`.
+
+    References
+    ----------
+    Rumelhart, Hinton and Williams, "Learning representations by back-propagating errors", Nature
+    323, 1986.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> MLPRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
+    """
+
+    plans = (NUMBERS,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn import neural_network
@@ -115,6 +147,7 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
 
 
 class _RadialNetwork(EncodedEstimator):
+    cost = Cost(0.005, 4.0, one_hot=True)
     centres_: np.ndarray
     spread_: float
     width_: float
@@ -147,7 +180,7 @@ class _RadialNetwork(EncodedEstimator):
 
 @stored("rbf-network-regressor")
 class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
-    """Gaussian units at k-means centres, with a linear output (Moody and Darken, 1989).
+    """Gaussian units at k-means centres, with a linear output.
 
     The output is a ridge regression whose penalty is chosen by leave-one-out error.
 
@@ -159,6 +192,17 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
         The units' standard deviation, in root mean square distances of a row from the mean row.
         By default the best of 0.4, 1 and 3 by leave-one-out error, or 1 for classes.
     random_state : int, default=0
+
+    References
+    ----------
+    Moody and Darken, "Fast learning in networks of locally-tuned processing units", Neural
+    Computation 1, 1989.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> RBFNetworkRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
@@ -176,7 +220,24 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
 
 @stored("rbf-network-classifier")
 class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
-    """RBF network with a logistic output. Parameters are those of `RBFNetworkRegressor`."""
+    """RBF network with a logistic output.
+
+    Parameters
+    ----------
+    n_centres, width, random_state
+        As in `RBFNetworkRegressor`.
+
+    References
+    ----------
+    Moody and Darken, "Fast learning in networks of locally-tuned processing units", Neural
+    Computation 1, 1989.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> RBFNetworkClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
+    """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn.linear_model import LogisticRegression

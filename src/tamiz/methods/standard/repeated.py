@@ -11,11 +11,13 @@ from typing import TYPE_CHECKING, Any, Self
 import numpy as np
 
 from tamiz.core.estimator import TableRegressor, generator
+from tamiz.core.foreign import as_member
 from tamiz.core.parameters import check_choice, check_count, check_number
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS, Cost
 from tamiz.methods.fitting import add_note, forget_notes
-from tamiz.methods.standard.members import new_member
+from tamiz.methods.names import make
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterator
@@ -28,6 +30,8 @@ LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 
 
 class _Repeated(TableRegressor):
+    plans = (NUMBERS,)
+    ensemble = True
     estimator: Any
     n_estimators: int
     random_state: Any
@@ -48,6 +52,13 @@ class _Repeated(TableRegressor):
     def _finish(self) -> Self:
         record_members(self, self.estimators_)
         return self
+
+
+def new_member(given: Any, n_classes: int, rng: np.random.Generator) -> Any:
+    """An unfitted member, seeded from `rng`, from a method's name or any estimator."""
+    if isinstance(given, str):
+        given = make(given, "classification" if n_classes else "regression")
+    return as_member(given, n_classes, rng, standardise=True)
 
 
 def record_members(ensemble: Any, members: list[Any]) -> None:
@@ -71,7 +82,7 @@ def _bootstrap(shares: np.ndarray, rng: np.random.Generator) -> np.ndarray:
 
 @stored("bagging-regressor")
 class BaggingRegressor(_Repeated):
-    """The mean of learners fitted on bootstrap samples (Breiman, 1996).
+    """The mean of learners fitted on bootstrap samples.
 
     Parameters
     ----------
@@ -79,7 +90,19 @@ class BaggingRegressor(_Repeated):
         A method's name, a Tamiz estimator or any scikit-learn regressor.
     n_estimators : int, default=10
     random_state : int, default=0
+
+    References
+    ----------
+    Breiman, "Bagging predictors", Machine Learning 24, 1996.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> BaggingRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
+
+    cost = Cost(0.001, 0.35, splits_rows=True)
 
     def __init__(
         self, estimator: Any = "reptree", n_estimators: int = 10, random_state: Any = 0
@@ -100,7 +123,7 @@ class BaggingRegressor(_Repeated):
 
 @stored("adaboost-r2")
 class AdaBoostR2Regressor(_Repeated):
-    """AdaBoost.R2 (Drucker, 1997): resample towards large errors, predict the weighted median.
+    """AdaBoost.R2: resample towards large errors, predict the weighted median.
 
     Parameters
     ----------
@@ -109,6 +132,16 @@ class AdaBoostR2Regressor(_Repeated):
         Boosting stops sooner if a member's mean loss reaches a half, or it makes no error.
     loss : {"linear", "square", "exponential"}, default="linear"
     random_state : int, default=0
+
+    References
+    ----------
+    Drucker, "Improving regressors using boosting techniques", ICML, 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> AdaBoostR2Regressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
     estimator_weights_: np.ndarray
@@ -157,7 +190,7 @@ class AdaBoostR2Regressor(_Repeated):
 
 @stored("additive-regression")
 class AdditiveRegressor(_Repeated):
-    """Additive regression (Friedman, 2002): from the mean, each member fits what is left over.
+    """Additive regression: from the mean, each member fits what is left over.
 
     Parameters
     ----------
@@ -166,6 +199,16 @@ class AdditiveRegressor(_Repeated):
     learning_rate : float, default=0.2
         The share of each member's prediction that is added (Weka's shrinkage).
     random_state : int, default=0
+
+    References
+    ----------
+    Friedman, "Stochastic gradient boosting", Computational Statistics and Data Analysis 38, 2002.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> AdditiveRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
     mean_: float

@@ -9,6 +9,7 @@ from sklearn.base import is_classifier
 
 from tamiz.core.parameters import check_choice, check_count
 from tamiz.core.stored import stored
+from tamiz.core.traits import NUMBERS, Cost
 from tamiz.methods.fitting import add_note, sample_positions
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -30,6 +31,7 @@ def _worse_than_constant(model: Any, inputs: np.ndarray, y: np.ndarray) -> bool:
 
 
 class _KernelMachine(EncodedEstimator):
+    cost = Cost(0.002, 0.5, 1.0, one_hot=True, most_rows=20_000)
     gamma_: float
     C_: float
     n_iter_: int
@@ -98,7 +100,7 @@ class _KernelMachine(EncodedEstimator):
 
 @stored("svm-classifier")
 class SVMClassifier(_KernelMachine, EncodedClassifier):
-    """Support vector classification (Cortes and Vapnik, 1995).
+    """Support vector classification.
 
     Probabilities are a softmax of the margins: they rank rows, but are not calibrated.
 
@@ -125,6 +127,16 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
     C_ : float
         The cost used. It is cut by tens while the solver stops at `max_iter` with a model that
         fits the training rows worse than a constant does.
+
+    References
+    ----------
+    Cortes and Vapnik, "Support-vector networks", Machine Learning 20, 1995.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(60)], ["sound"] * 45 + ["fault"] * 15
+    >>> SVMClassifier().fit(X, y).predict([[5], [58]]).tolist()
+    ['sound', 'fault']
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
@@ -140,7 +152,7 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
 
 @stored("svm-regressor")
 class SVMRegressor(_KernelMachine, EncodedRegressor):
-    """Support vector regression (Drucker et al., 1997).
+    """Support vector regression.
 
     Parameters
     ----------
@@ -148,8 +160,19 @@ class SVMRegressor(_KernelMachine, EncodedRegressor):
         As in `SVMClassifier`.
     epsilon : float, default=0.1
         Errors that cost nothing, in standard deviations of the target.
+
+    References
+    ----------
+    Drucker, Burges, Kaufman, Smola and Vapnik, "Support vector regression machines", NIPS 9, 1997.
+
+    Examples
+    --------
+    >>> X, y = [[x] for x in range(100)], [2 * x for x in range(100)]
+    >>> SVMRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
+    [40.0, 140.0]
     """
 
+    plans = (NUMBERS,)
     support_vectors_: np.ndarray
     dual_coef_: np.ndarray
     intercept_: float
