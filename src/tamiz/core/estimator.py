@@ -94,7 +94,7 @@ def _looks_measured(y: Any, labels: np.ndarray) -> bool:
     numbers, counts = np.unique(labels, return_counts=True)
     few = len(numbers) <= np.clip(len(labels) // 2, 3, 10)
     in_sequence = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all() and counts.min() >= 5
-    return bool((numbers % 1).any()) or not (few or in_sequence)
+    return bool((numbers != numbers.round()).any()) or not (few or in_sequence)
 
 
 def _checked_weights(sample_weight: ArrayLike | None, n_rows: int) -> np.ndarray | None:

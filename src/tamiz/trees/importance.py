@@ -44,5 +44,9 @@ def sensitivities(predict: Callable[[np.ndarray], np.ndarray], sample: np.ndarra
     before = predict(values)
     # An equation fitted on a few rows can extrapolate wildly, and would outweigh all the others.
     low, high = np.quantile(before, [0.01, 0.99])
-    after = (predict(np.where(redrawn, others, values)) for redrawn in np.eye(n_columns) > 0)
-    return np.array([np.mean((new.clip(low, high) - before.clip(low, high)) ** 2) for new in after])
+    changes = np.empty(n_columns)
+    for j in range(n_columns):
+        redrawn = values.copy()
+        redrawn[:, j] = others[:, j]
+        changes[j] = np.mean((predict(redrawn).clip(low, high) - before.clip(low, high)) ** 2)
+    return changes
