@@ -123,7 +123,8 @@ def survey_ods(archive: ZipFile) -> dict[str, Survey]:
                     survey.height = number + n_rows - 1
                     survey.text_size += n_rows * n_columns * sum(map(len, cell.itertext()))
                     down, across = (
-                        int(about.get(f"number-{way}-spanned", 1)) for way in ("rows", "columns")
+                        max(int(about.get(f"number-{way}-spanned", 1)), 1)
+                        for way in ("rows", "columns")
                     )
                     if down * across > 1:
                         survey.merges.append(Merge(number, j, number + down - 1, j + across - 1))
