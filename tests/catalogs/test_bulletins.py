@@ -20,7 +20,7 @@ DATA_TYPE EVENT_CATALOGUE
   EVENTID,TYPE,AUTHOR   ,DATE      ,TIME       ,LAT     ,LON      ,DEPTH,DEPFIX,AUTHOR   ,TYPE  ,MAG
 700000001,  ke,ISC      ,2012-06-07,08:09:10.50,-10.2500,-170.5000, 14.0,      ,BJI,mB, 5.4,ISC,mb, 5.0
 700000002,  km,ISC      ,2012-06-08,08:09:10.50, 10.0000,  20.0000,  0.0,TRUE  ,ISC,mb, 3.3
-700000003,  de,ISC      ,2012-06-09,08:09:10.50, 11.0000,  21.0000,     ,      ,ISC,mb, 6.4,GCMT,MW, 7.5
+    7E+08,  de,ISC      ,2012-06-09,08:09:10.50, 11.0000,  21.0000,     ,      ,ISC,mb, 6.4,GCMT,MW, 7.5
 700000004,  uk,ISC      ,2012-06-10,08:09:10.50, 12.0000,  22.0000, 10.0,
 
 STOP
@@ -38,7 +38,7 @@ U2012061008091050    - 73000    -1101500    100     55B         9   FAR FIELD
 """
 JMA_INTENSITY = """\
 地震の発生日,地震の発生時刻,震央地名,緯度,経度,深さ,\uff2d,最大震度
-2012/06/07,08:09:10.5,沖,35°06.0\u2032N,139°30.0\u2032E,30 km,4.5,震度1
+2012/06/07,08:09:10.5,沖,35°06.0\u2032N,139°30.0\u2032E,30\xa0km,4.5,震度1
 2012/06/08,08:09:10.5,沖,35°06.0\u2032N,139°30.0\u2032E,10 km,不明,震度1
 2012/06/09,08:09,詳細不明,不明データ,不明データ,不明データ,不明,震度1
 """
@@ -104,7 +104,8 @@ def test_jmas_hypocentre_records(read):
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "shift_jis"])
 def test_jmas_intensity_database(tmp_path, encoding):
     path = tmp_path / "list.csv"
-    path.write_text(JMA_INTENSITY, encoding=encoding)
+    text = JMA_INTENSITY if "utf" in encoding else JMA_INTENSITY.replace("\xa0", " ")
+    path.write_text(text, encoding=encoding)
     catalog = read_catalog(path, encoding=None if "utf" in encoding else encoding)
     assert rows(catalog) == [["06-06 23:09:10.5", 35.1, 139.5, 30, 4.5]]
 

@@ -166,6 +166,7 @@ def test_a_lost_time_of_day_is_reported_and_the_order_is_fixed(read):
         (f"{HEADER}\n03/04/2010,{PLACE}", "--date-order"),
         (f"{HEADER}\n34:11.5,{PLACE}", "not a date"),
         (f"Fecha,Hora,Hora UTC,lat,lon,prof,mag\n2010-02-26,23:00,02:00,{PLACE}", "may be local"),
+        ("# lat lon dec year mo dy M\n#\n1 2 2010.1 2 27 8.8 22 6 34 0", "a comment names 7"),
         (QUAKEML[:-30], "damaged"),
         (QUAKEML.replace("?>", '?><!DOCTYPE q [<!ENTITY a "b">]>'), "DOCTYPE"),
         ('{"a": 1}', "not GeoJSON"),

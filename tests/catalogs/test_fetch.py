@@ -36,7 +36,8 @@ def as_quakeml(events):
         '<event publicID="{id}"><type>{type}</type><origin><time><value>{time}</value></time>'
         "<latitude><value>{lat}</value></latitude><longitude><value>{lon}</value></longitude>"
         "<depth><value>{depth}000</value></depth><evaluationStatus>{status}</evaluationStatus>"
-        "</origin><magnitude><mag><value>{mag}</value></mag><type>ML</type></magnitude></event>"
+        "</origin><description><text>A & B</text></description>"
+        "<magnitude><mag><value>{mag}</value></mag><type>ML</type></magnitude></event>"
     )
     return f"<quakeml>{''.join(map(template.format_map, events))}</quakeml>"
 

@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import Row
+from tamiz.tables.numbers import NUMBER
 
-COLUMNS = ["id", "eventtype", "time", "latitude", "longitude", "depth (km)", "magnitude", "magtype"]
+COLUMNS = ["id", "eventtype", "date", "time", "latitude", "longitude", "depth (km)"]
+COLUMNS += ["magnitude", "magtype"]
 
 # A line's number and its text.
 Line = tuple[int, str]
@@ -65,9 +67,8 @@ def _ndk_event(record: list[Line]) -> Row:
         log_moment = math.log10(float(axes.split()[10])) + int(tensor[:2])
     except (ValueError, IndexError):
         raise _damaged_ndk(record[0][0]) from None
-    day, clock, *place = hypocentre.groups()
     magnitude = f"{(log_moment - 16.1) * 2 / 3:.2f}"
-    return record[0][0], [name.split()[0], "", f"{day} {clock}", *place, magnitude, "Mw"]
+    return record[0][0], [name.split()[0], "", *hypocentre.groups(), magnitude, "Mw"]
 
 
 def _damaged_ndk(number: int) -> InputError:
@@ -92,7 +93,14 @@ class _IsfEvent:
             for m in self.magnitudes
         ]
         place = [origin[36:44], origin[45:54], origin[71:76]]
-        return self.number, [self.name, kind, origin[:22], *place, *_best(magnitudes)]
+        return self.number, [
+            self.name,
+            kind,
+            origin[:10],
+            origin[11:22],
+            *place,
+            *_best(magnitudes),
+        ]
 
 
 def isf_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -124,16 +132,16 @@ def isc_rows(rows: Iterator[Row]) -> Iterator[Row]:
     width = header.index("DEPFIX") + 1
     for number, cells in rows:
         cells = [cell.strip() for cell in cells]
-        if not cells or not cells[0].isdecimal():
+        # The notes below the table have no cell that is a number.
+        if not any(re.fullmatch(NUMBER, cell) for cell in cells):
             continue
         if len(cells) < width - 1:
             raise InputError(f"row {number} is cut short. Complete the row or remove it.")
         origin = dict(zip(header[:width], cells, strict=False))
         triples = zip(cells[width::3], cells[width + 1 :: 3], cells[width + 2 :: 3], strict=False)
         magnitudes = [_Magnitude(m, scale, by == origin.get("AUTHOR")) for by, scale, m in triples]
-        time = f"{origin['DATE']} {origin['TIME']}"
-        place = [origin["LAT"], origin["LON"], origin["DEPTH"]]
-        yield number, [cells[0], origin.get("TYPE", ""), time, *place, *_best(magnitudes)]
+        names = ("EVENTID", "TYPE", "DATE", "TIME", "LAT", "LON", "DEPTH")
+        yield number, [*(origin.get(name, "") for name in names), *_best(magnitudes)]
 
 
 def jma_rows(lines: Iterable[Line]) -> Iterator[Row]:
@@ -142,7 +150,8 @@ def jma_rows(lines: Iterable[Line]) -> Iterator[Row]:
         if not re.match("[A-Z][0-9]{8}", line) or len(line) < 55:
             raise InputError(f"row {number} is not one of JMA's hypocentre records. Remove it.")
         hour, minute = (line[at : at + 2].replace(" ", "0") for at in (9, 11))
-        time = f"{line[1:5]}-{line[5:7]}-{line[7:9]} {hour}:{minute}:{_hundredths(line[13:17])}"
+        day = f"{line[1:5]}-{line[5:7]}-{line[7:9]}"
+        clock = f"{hour}:{minute}:{_hundredths(line[13:17])}+09:00"
         north, east = (
             degrees.strip() and f"{degrees.replace(' ', '')} {_hundredths(minutes)}"
             for degrees, minutes in [(line[21:24], line[24:28]), (line[32:36], line[36:40])]
@@ -150,7 +159,7 @@ def jma_rows(lines: Iterable[Line]) -> Iterator[Row]:
         depth = line[44:49].strip() and _hundredths(line[44:49])
         magnitude = [_jma_magnitude(line[52:54]), _JMA_SCALES.get(line[54].upper(), "")]
         kind = _JMA_TYPES.get(line[60:61], "")
-        yield number, ["", kind, f"{time}+09:00", north, east, depth, *magnitude]
+        yield number, ["", kind, day, clock, north, east, depth, *magnitude]
 
 
 def _hundredths(digits: str) -> str:

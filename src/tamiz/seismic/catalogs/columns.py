@@ -18,8 +18,9 @@ _ALIASES = {
     "month": "month mo mon mes 月",
     "day": "day dy da dd dia 日",
     "hour": "hour hours hr hrs hh ho 時",
-    "minute": "minute minutes min mins mi mn minuto minutos 分",
-    "second": "second seconds sec secs ss se segundo segundos seg 秒",
+    "minute": "minute min mins mi mn 分",
+    "second": "second sec secs ss se seg 秒",
+    "centisecond": "centisecond centiseconds csec",
     "millisecond": "millisecond milliseconds msec millis",
     "microsecond": "microsecond microseconds usec",
     "timezone": "timezone utcoffset tz zonahoraria",
@@ -38,6 +39,8 @@ _ALIASES = {
 _RANKS = {role: [unaccented(name) for name in names.split()] for role, names in _ALIASES.items()}
 TIME_ROLES = ("time", "date", "year", "month", "day", "hour", "minute", "second")
 _PART_NAMES = {name for role in TIME_ROLES[2:] for name in _RANKS[role]}
+# Most European languages share these words, and differ in the ending.
+_STEMS = {"minute": "minu+t[a-z]{0,2}", "second": "se[cgk][ou]nd[a-z]{0,2}"}
 # Short names that mean one thing or another by where they stand.
 _EQUIVOCAL = {"m", "mn", "ms"}
 _UNEQUIVOCAL = {name for names in _RANKS.values() for name in names} - _EQUIVOCAL
@@ -72,7 +75,8 @@ def key(name: str) -> str:
         return plain[0]
     if len(plain) == 2 and plain[0] in ("origin", "event", "ot") and plain[1] in _PART_NAMES:
         return plain[1]
-    return "".join(plain or every)
+    joined = "".join(plain or every)
+    return next((part for part, stem in _STEMS.items() if re.fullmatch(stem, joined)), joined)
 
 
 def is_spoken_for(name: str) -> bool:
@@ -84,8 +88,8 @@ def is_local(name: str) -> bool:
     if is_universal(name):
         return False
     # Japan's agencies publish local times, and seldom say so.
-    in_kanji = re.search("[年月日時]", name)
-    return bool(in_kanji or re.search(_ZONE_INITIALS, name) or _LOCAL.intersection(words(name)))
+    marked = re.search(f"[年月日時]|{_ZONE_INITIALS}|{OFFSET}", name)
+    return bool(marked or _LOCAL.intersection(words(name)))
 
 
 def is_universal(name: str) -> bool:

@@ -7,6 +7,7 @@ earlier one is deleted between pages. Every service selects by time, so the span
 from __future__ import annotations
 
 import math
+import re
 from dataclasses import dataclass, field
 
 import pandas as pd
@@ -15,7 +16,7 @@ from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.reading import COLUMNS, every_event
 from tamiz.seismic.catalogs.service import Parameters, Service, TooMuchError
 from tamiz.seismic.zones import Zone
-from tamiz.tables.files import check_shape, naming, to_utf8
+from tamiz.tables.files import check_shape, naming
 
 # Both ends belong to it, as the specification has them.
 Window = tuple[pd.Timestamp, pd.Timestamp]
@@ -83,8 +84,10 @@ class Download:
         body = self.service.ask(selection, start, end)
         if not body:
             return pd.DataFrame()
+        # Places and comments are not kept, so a stray byte or ampersand in one does no harm.
+        text = re.sub("<text>[^<]*</text>", "", body.decode("utf-8-sig", errors="replace"))
         with naming("its reply is not a catalog"):
-            events = every_event(to_utf8(body), lenient=True)
+            events = every_event(text.encode(), lenient=True)
         self.longest_reply = max(self.longest_reply, len(events))
         n_before = len(self.seen)
         self.seen.update(_identities(events))

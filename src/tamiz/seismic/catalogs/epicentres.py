@@ -12,7 +12,7 @@ from tamiz.tables.numbers import NUMBER, with_plain_signs
 _HEMISPHERES = {"latitude": "NS", "longitude": "EWO"}
 _NEGATIVE = "[SWO]"
 _DECIMAL = "[0-9]+(?:[.,][0-9]+)?"
-_MARKS = "[ °º˚度:'\u2032\u2019\xb4分\"″\u201d秒-]"
+_MARKS = "[ \xa0°º˚度:'\u2032\u2019\xb4分\"″\u201d秒-]"
 _ANGLE = (
     f"^(?P<sign>[-+]?) *(?P<degrees>{_DECIMAL})(?:{_MARKS}+(?P<minutes>{_DECIMAL})"
     f"(?:{_MARKS}+(?P<seconds>{_DECIMAL}))?)?{_MARKS}*$"

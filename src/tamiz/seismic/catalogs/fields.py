@@ -16,10 +16,11 @@ from tamiz.tables.marks import missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, to_floats, with_plain_signs
 from tamiz.tables.options import Options
 
+_SPACE = "[ \xa0\u202f\u3000]*"
 _UNITS = {
     # A star or a letter after a depth says that it was fixed.
-    "depth": " *(?:[kK]?[mM]|[*fFG])$",
-    "magnitude": r"^[Mm][A-Za-z]{0,3} *| *\(?[Mm][A-Za-z_]{0,5}\)?$",
+    "depth": f"{_SPACE}(?:[kK]?[mM]|[*fFG])$",
+    "magnitude": rf"^[Mm][A-Za-z]{{0,3}}{_SPACE}|{_SPACE}\(?[Mm][A-Za-z_]{{0,5}}\)?$",
 }
 RANGES = {
     "latitude": (-90, 90),
@@ -33,6 +34,7 @@ RANGES = {
     # Location programs shift a time without carrying, which leaves a second of -0.12 or 61.3.
     "minute": (-1, 69),
     "second": (-60, 89.999),
+    "centisecond": (0, 100),
     "millisecond": (0, 1000),
     "microsecond": (0, 1_000_000),
     "arc minute": (0, 60),
@@ -160,7 +162,7 @@ class Fields:
         all_metres = names.is_in_metres(self.heading("depth")) or (unstated and deep)
         metres = depths.notna() & all_metres
         if is_text(self.column("depth")):
-            metres |= self.column("depth").str.contains("[0-9] *m$")
+            metres |= self.column("depth").str.contains(f"[0-9]{_SPACE}m$")
             metres &= ~self.column("depth").str.lower().str.endswith("km")
         self.repairs.add("depths converted from metres", metres.sum())
         self.repairs.add("events kept without a depth", depths.isna().sum())

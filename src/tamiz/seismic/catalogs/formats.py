@@ -41,7 +41,7 @@ def structured_cells(content: bytes) -> Cells | None:
         rows = delimited_rows(lines_above + content[header.start() :], header[1].decode())
         return _cells(bulletins.isc_rows(row for row in rows if row[1]), bulletins.COLUMNS)
     for signature, read in _BULLETINS.items():
-        if re.search(signature, head):
+        if re.search(signature, head.replace("\xa0".encode(), b" ")):
             return _cells(read(_lines(content)), bulletins.COLUMNS)
     return None
 

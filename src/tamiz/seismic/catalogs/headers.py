@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.catalogs.columns import NotACatalogError
+from tamiz.seismic.catalogs.columns import NotACatalogError, candidates
 from tamiz.tables.cells import Cells, Selector
 from tamiz.tables.dates import DATE
 from tamiz.tables.delimited import find_delimiter
@@ -24,7 +24,7 @@ _PYCSEP = ["longitude", "latitude", "magnitude", "time", "depth", "catalog_id", 
 # Each layout's columns, the fewest that it can have, and how some of their cells look.
 _LAYOUTS = [
     (_ZMAP, 9, {"year": r"[12][0-9]{3}(?:[.,][0-9]*)?|[12]\.[0-9]+[eE]\+?0*3"}),
-    (_PYCSEP, 6, {"time": f"{DATE}.*", "catalog_id": "-?[0-9]*"}),
+    (_PYCSEP, 6, {"time": f"{DATE}.*", "catalog_id": r"-?[0-9]*(?:\.0)?"}),
 ]
 
 
@@ -57,12 +57,20 @@ def _from_comments(content: bytes, options: Options, select: Selector) -> Cells 
     comments = text.split(b"\n", n_above)[: min(n_above, _HEAD_LINES)]
     for comment in reversed(comments):
         names = _names_in(comment.decode())
-        if len(names) == width and _name_a_catalog(names, select):
+        if not _name_a_catalog(names, select):
+            continue
+        if len(names) == width:
             header = delimiter.join(f'"{name}"' for name in names).encode()
             table = b"\n" * (n_above - 1) + header + b"\n" + data
             cells = file_cells(table, replace(options, header_row=n_above), select)
             cells.repairs.add("column names read from a comment")
             return cells
+        if not candidates(names[:1], "longitude") and candidates(names[:2], "latitude"):
+            # Both known layouts start with the longitude, and would swap these coordinates.
+            raise InputError(
+                f"a comment names {len(names)} columns, but the rows have {width}. "
+                "Give each column one name, without spaces."
+            )
     # No comment names the columns, but the comments may have hidden a known layout.
     if not data or not re.match(r"[-+0-9]", first_row):
         return None

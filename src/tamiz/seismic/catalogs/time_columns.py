@@ -92,8 +92,9 @@ def _find_clock(fields: Fields) -> None:
 
 
 def _is_clock(fields: Fields, name: str) -> bool:
-    # Compact clocks, such as 1446 under HrMn or hhmm, are told from other numbers by their name.
+    # Compact clocks, such as 1446 under HrMn or GMT, are told from other numbers by their name.
     compact = key(name).startswith(("hhmm", "hrm", "hm")) or name == fields.roles.get("hour")
+    compact = compact or is_universal(name)
     digits = r"|[0-9]{3,6}(?:\.[0-9]+)?" if compact else ""
     return mostly(fields.sample(name), _ANY_CLOCK + digits)
 
@@ -103,10 +104,16 @@ def _find_hour(fields: Fields, after_date: str | None) -> None:
         for name in (fields.beside(fields.roles["minute"], -1), after_date, _named(fields, "h")):
             _place(fields, "hour", name)
         return
-    for name in (after_date, _named(fields, "h")):
-        if _suits(fields, "minute", fields.beside(name), by_initial=name != after_date):
+    is_run = _suits(fields, "minute", fields.beside(after_date), by_initial=False)
+    _place(fields, "hour", after_date, by_initial=not is_run)
+    # Away from the date, H and M are as likely a depth and a magnitude, so all three are needed.
+    for name in fields.names:
+        run = [fields.beside(name, step) for step in range(3)]
+        if all(
+            each == fields.roles.get(role, "") or _suits(fields, role, each, by_initial=True)
+            for role, each in zip(_PARTS, run, strict=False)
+        ):
             _place(fields, "hour", name)
-    _place(fields, "hour", after_date, by_initial=True)
 
 
 def _named(fields: Fields, letter: str) -> str | None:

@@ -30,11 +30,14 @@ NO_TIME_OF_DAY = "events with no time of day put at midnight, their order within
 # Times, and whether each is known to be in UTC.
 Times = tuple[pd.Series, pd.Series | bool]
 
+# The day that spreadsheets and libraries put on a bare time of day.
+_NO_DAY = "^(?:1899-12-3[01]|1900-01-01|1970-01-01)[T ]"
 # Each part of a time of day: its length in seconds, and the unit that it divides.
 _PARTS = {
     "hour": (3600, "D"),
     "minute": (60, "h"),
     "second": (1, "min"),
+    "centisecond": (1e-2, "s"),
     "millisecond": (1e-3, "s"),
     "microsecond": (1e-6, "ms"),
 }
@@ -50,6 +53,8 @@ def origin_times(fields: Fields, zone: tzinfo | None) -> pd.Series:
         _check_same_zone(fields, source)
         times, zoned = _with_clock(fields, times)
         used.append("time")
+    elif source == "date" and "time" in fields.roles and not is_local(fields.heading("time")):
+        fields.repairs.add(f"column {fields.roles['time']!r} not read (see --column)")
     times, parts = _with_parts(fields, times.dt.as_unit("us"))
     times = _on_24_hour_clock(fields, times)
     at_midnight = times == times.dt.normalize()
@@ -67,6 +72,7 @@ def _source(fields: Fields) -> str:
     roles = [role for role in ("time", "date", "year") if role in fields.roles]
     if "time" in roles and len(roles) > 1:
         sample = fields.sample(fields.roles["time"])
+        sample = sample.str.replace(_NO_DAY, "", regex=True)
         whole = mostly(sample, f"{DATE}.*|-?[0-9]{{9,}}(?:\\.[0-9]*)?")
         decimal_years = "time" in fields.given and mostly(sample, r"[0-9]{4}\.[0-9]+")
         if not whole and not decimal_years:
@@ -153,7 +159,8 @@ def _check_same_zone(fields: Fields, source: str) -> None:
 
 def _with_clock(fields: Fields, days: pd.Series) -> Times:
     """Join days to the time of day in the `time` column."""
-    clocks = fields.texts("time").mask(~_are_whole(days, "D"), "")
+    clocks = fields.texts("time").str.replace(_NO_DAY, "", regex=True)
+    clocks = clocks.mask(~_are_whole(days, "D"), "")
     sample = fields.sample(fields.roles["time"])
     blank = days.notna() & (clocks == "") & _are_whole(days, "D")
     fields.repairs.add("blank times of day read as midnight", blank.sum())
