@@ -7,8 +7,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from tamiz.core.errors import InputError
-from tamiz.tables.cells import Cells, first_of, fold, tidy, unaccented
+from tamiz.core.errors import InputError, visible
+from tamiz.core.schema import label_text
+from tamiz.tables.cells import Cells, first_of, fold, is_text, tidy, unaccented
 from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, order_of, read_dates
 from tamiz.tables.marks import missing_labels, missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
@@ -134,6 +135,24 @@ class ColumnReader:
         categories = pd.Index(order, dtype="str")
         new_codes = np.append(categories.get_indexer(usual), -1)[codes]
         return pd.Series(pd.Categorical.from_codes(new_codes, categories, ordered), texts.index)
+
+
+def typed_labels(column: pd.Series) -> pd.Series:
+    """A column that its source has typed, as labels."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        column = column.astype("category").cat.rename_categories(label_text)
+    return visible_labels(column)
+
+
+def visible_labels(column: pd.Series) -> pd.Series:
+    """A column that its source has typed, with any control codes in its labels spelled out."""
+    if not is_text(column) and not isinstance(column.dtype, pd.CategoricalDtype):
+        return column
+    labels = column.dropna().unique() if is_text(column) else column.cat.categories
+    changes = {x: visible(x) for x in labels if isinstance(x, str) and visible(x) != x}
+    if not changes:
+        return column
+    return column.replace(changes) if is_text(column) else column.cat.rename_categories(changes)
 
 
 def _usual_spellings(labels: list[str], counts: np.ndarray) -> list[str]:

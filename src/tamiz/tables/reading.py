@@ -8,13 +8,13 @@ from typing import Any
 
 import pandas as pd
 
-from tamiz.core.errors import InputError, visible
-from tamiz.core.schema import label_text
-from tamiz.tables.cells import Cells, Repairs, find_column, is_text, matching_columns
+from tamiz.core.errors import InputError
+from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
 from tamiz.tables.files import naming
-from tamiz.tables.kinds import ColumnReader
+from tamiz.tables.kinds import ColumnReader, typed_labels, visible_labels
+from tamiz.tables.marks import DASHES
 from tamiz.tables.options import Options, as_list
-from tamiz.tables.sources import file_cells, frame_cells, load
+from tamiz.tables.sources import frame_cells, path_cells
 
 __all__ = ["as_frame", "find_column", "read_table"]
 
@@ -71,9 +71,7 @@ def read_table(
         sheet, header_row, decimal, date_order, below_limit, as_list(missing), keep_case, encoding
     )
     with naming(path):
-        repairs = Repairs()
-        cells = file_cells(load(path, encoding, repairs), options, ignore=as_list(ignore))
-        cells.repairs.update(repairs)
+        cells = path_cells(path, options, as_list(ignore))
         return _typed(cells, options, as_list(nominal), as_list(ignore), needed)
 
 
@@ -112,7 +110,7 @@ def _typed(
     columns = {}
     for name, column in cells.frame.items():
         if cells.declared or not is_text(column):
-            columns[name] = _visible_labels(_as_nominal(column) if name in forced else column)
+            columns[name] = typed_labels(column) if name in forced else visible_labels(column)
             continue
         try:
             columns[name] = reader.labels(column) if name in forced else reader.read(column)
@@ -122,21 +120,11 @@ def _typed(
             columns[name] = reader.labels(column)
     frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
     frame.attrs["repairs"] = dict(cells.repairs)
+    marks = {options.decimal} if options.decimal else reader.numbers.marks_used
+    written = {
+        "units": {name: unit for name, unit in cells.units.items() if unit not in DASHES},
+        "decimal": next(iter(marks)) if len(marks) == 1 else None,
+        "date_orders": reader.date_orders,
+    }
+    frame.attrs |= {key: value for key, value in written.items() if value}
     return frame
-
-
-def _visible_labels(column: pd.Series) -> pd.Series:
-    """A column that its source has typed, with any control codes in its labels spelled out."""
-    if not is_text(column) and not isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    labels = column.dropna().unique() if is_text(column) else column.cat.categories
-    changes = {x: visible(x) for x in labels if isinstance(x, str) and visible(x) != x}
-    if not changes:
-        return column
-    return column.replace(changes) if is_text(column) else column.cat.rename_categories(changes)
-
-
-def _as_nominal(column: pd.Series) -> pd.Series:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return column
-    return column.astype("category").cat.rename_categories(label_text)

@@ -32,6 +32,14 @@ def load(path: str | Path, encoding: str | None = None, repairs: Repairs | None 
     return content if is_binary else to_utf8(content, encoding, repairs)
 
 
+def path_cells(path: str | Path, options: Options, ignore: Sequence[str] = ()) -> Cells:
+    """The cells in a file."""
+    repairs = Repairs()
+    cells = file_cells(load(path, options.encoding, repairs), options, ignore=ignore)
+    cells.repairs.update(repairs)
+    return cells
+
+
 def file_cells(
     content: bytes, options: Options, select: Selector | None = None, ignore: Sequence[str] = ()
 ) -> Cells:

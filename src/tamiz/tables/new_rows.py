@@ -1,0 +1,135 @@
+"""Reading new rows as the training rows were read."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import pandas as pd
+
+from tamiz.core.errors import AmbiguityError, InputError
+from tamiz.core.schema import is_nominal, label_text
+from tamiz.tables.cells import Cells, Repairs, find_column, first_of, is_text, matching_columns
+from tamiz.tables.dates import order_of
+from tamiz.tables.files import naming
+from tamiz.tables.kinds import ColumnReader, typed_labels
+from tamiz.tables.marks import DASHES
+from tamiz.tables.numbers import NUMBER, NumberReader
+from tamiz.tables.options import Options
+from tamiz.tables.records import DATES, LABELS, ColumnRecord
+from tamiz.tables.scales import held_to, is_plausible
+from tamiz.tables.sources import frame_cells, path_cells
+
+
+def read_like(
+    table: Any, records: Sequence[ColumnRecord], options: Options, *, partial: bool = False
+) -> pd.DataFrame:
+    """The recorded columns of a file or frame, in the kind, unit and scale that they had.
+
+    Parameters
+    ----------
+    table : str, Path or frame
+    records : list of ColumnRecord
+    options : Options
+        What the user says of this file. Its own cells settle what they leave open, and only
+        then the habits of the training file.
+    partial : bool, default False
+        Whether columns may be absent.
+
+    Returns
+    -------
+    DataFrame
+        A column under each record's name. ``attrs["repairs"]`` counts each kind of repair.
+    """
+    is_frame = hasattr(table, "columns")
+    with naming("table" if is_frame else table):
+        cells = frame_cells(table) if is_frame else path_cells(table, options)
+        reader = _Reader(cells, options)
+        columns = {
+            record.name: reader.read(cells.frame[find_column(cells.frame, record.name)], record)
+            for record in records
+            if not partial or matching_columns(cells.frame, record.name)
+        }
+    frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
+    frame.attrs["repairs"] = dict(cells.repairs)
+    return frame
+
+
+class _Reader:
+    def __init__(self, cells: Cells, options: Options) -> None:
+        self.cells = cells
+        self.options = options
+
+    def read(self, column: pd.Series, record: ColumnRecord) -> pd.Series:
+        if record.kind == LABELS:
+            if is_text(column) and not self.cells.declared:
+                return ColumnReader(self.cells, self.options).labels(column)
+            return typed_labels(column)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            if pd.api.types.is_bool_dtype(column.cat.categories):
+                return column.astype(float)
+            column = column.astype(object).map(label_text, na_action="ignore").astype("str")
+        values, found = (
+            self._values(column.fillna(""), record) if is_text(column) else (column, None)
+        )
+        values = values.rename(column.name)
+        if is_nominal(values) and values.notna().any():
+            wrong = values.notna() & ~column.str.fullmatch(NUMBER)
+            raise InputError(
+                f"{first_of(column, wrong)} cannot be used, since in training the column held "
+                f"{record.kind}{f' in {record.unit!r}' if record.unit else ', all in one unit'}. "
+                "Correct it, or use --missing if it marks a missing value."
+            )
+        self.cells.repairs.update(found.repairs if found else {})
+        unit = (found or self.cells).units.get(str(column.name), "")
+        return held_to(values, "" if unit in DASHES else unit, record, self.cells.repairs)
+
+    def _values(self, texts: pd.Series, record: ColumnRecord) -> tuple[pd.Series, Cells]:
+        try:
+            return self._attempt(texts)
+        except AmbiguityError as doubt:
+            if doubt.option == "decimal" and (mark := self._decimal_mark(texts, record)):
+                return self._attempt(texts, decimal=mark)
+            if doubt.option == "date_order" and (order := self._date_order(record)):
+                values, found = self._attempt(texts, date_order=order)
+                found.repairs.add(f"dates read in the order {order} (see --date-order)", len(texts))
+                return values, found
+            raise
+
+    def _attempt(self, texts: pd.Series, **settled: Any) -> tuple[pd.Series, Cells]:
+        """A column read by itself, so that any doubt in it is raised and nothing is assumed."""
+        alone = Cells(texts.to_frame(), Repairs(), dict(self.cells.units), point_is_usual=False)
+        return ColumnReader(alone, replace(self.options, **settled)).read(texts), alone
+
+    @cached_property
+    def _mark_shown(self) -> str | None:
+        marks = NumberReader(self.cells, self.options).marks_in_table
+        return next(iter(marks)) if len(marks) == 1 else None
+
+    def _decimal_mark(self, texts: pd.Series, record: ColumnRecord) -> str | None:
+        """The mark that the file or the training file suggests, unless the range speaks against."""
+        usual = "." if self.cells.point_is_usual and not texts.str.contains(",").any() else None
+        habits = {usual, record.decimal} - {None}
+        likely = self._mark_shown or (habits.pop() if len(habits) == 1 else None)
+        fitting = [m for m in ".," if is_plausible(self._attempt(texts, decimal=m)[0], record)]
+        if likely:
+            return likely if likely in fitting or not fitting else None
+        return fitting[0] if len(fitting) == 1 else None
+
+    def _date_order(self, record: ColumnRecord) -> str | None:
+        """The order that other columns show, or else that of a training file written alike."""
+        if self._orders_shown:
+            return next(iter(self._orders_shown)) if len(self._orders_shown) == 1 else None
+        alike = None in (self._mark_shown, record.decimal) or self._mark_shown == record.decimal
+        return record.date_order if alike and record.kind == DATES else None
+
+    @cached_property
+    def _orders_shown(self) -> set[str | None]:
+        orders = set()
+        for _, column in self.cells.frame.items():
+            with suppress(AmbiguityError):
+                orders.add(order_of(column, None) if is_text(column) else None)
+        return orders - {None}
