@@ -69,10 +69,12 @@ def _tidy_lines(text: bytes, delimiter: str) -> Iterator[str]:
     ends = f"{delimiter}\n"
     padded = re.compile(f'" +(?=[{ends}]|$)')
     part_quoted = re.compile(f'(?<![^{ends}]) *"[^"{ends}]+"[^"{ends}][^{ends}]*')
+    # Either needs text after a closing quote. Looking for that first is several times quicker.
+    untidy = re.compile(f'(?:[^"]*+"[^"]*+"(?![^{ends}]))*+[^"]*+"')
     for line in lines_of(text):
         if len(line) > _LONG_LINE and delimiter != " ":
             check_shape(0, line.count(delimiter))
-        if '"' in line and delimiter != " ":
+        if '"' in line and delimiter != " " and untidy.match(line):
             line = padded.sub('"', line)
             line = part_quoted.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)
         yield line
