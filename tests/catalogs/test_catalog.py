@@ -125,6 +125,12 @@ def test_an_unreadable_depth_is_missing_and_counted(read, depth):
     assert catalog.attrs["repairs"]["depths that are not numbers read as missing"] == 1
 
 
+def test_a_row_of_means_is_no_event_unless_it_has_a_date(read):
+    rows = [f"2010-01-0{day} 01:00,{day}.5,{2 * day}.25,{day}0,{day}.1" for day in (1, 2, 6, 7)]
+    for label, n_events in [("Mean", 4), ("2010-01-08 01:00", 5)]:
+        assert len(read("\n".join([HEADER, *rows, f"{label},4.5,8.25,40,4.1"]))) == n_events
+
+
 def test_the_latest_revision_is_kept_in_any_order(read):
     old = f"{HEADER},id,updated\n2010-01-01 01:00:01,1,2,3,4.0,us1,2010-01-02\n"
     new = f"{HEADER},id,updated\n2010-01-01 01:00:03,1.1,2,3,4.2,us1,2015-01-01\n"

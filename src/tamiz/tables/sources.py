@@ -43,7 +43,10 @@ def path_cells(path: str | Path, options: Options, ignore: Sequence[str] = ()) -
 def file_cells(
     content: bytes, options: Options, select: Selector | None = None, ignore: Sequence[str] = ()
 ) -> Cells:
-    """The cells in loaded content. `select` saves memory by naming the columns needed."""
+    """The cells in loaded content.
+
+    `select` saves memory by naming the columns needed, and leaves any summary rows to the caller.
+    """
     if content.startswith(_PARQUET):
         return frame_cells(with_index_as_columns(read_parquet(content)))
     if content.startswith(SIGNATURES):
@@ -53,7 +56,7 @@ def file_cells(
             sheet.rows, options.header_row, select, sheet.merges, sheet.percent_columns
         )
         cells.repairs.update(repairs)
-        return without_summaries(cells, options)
+        return cells if select else without_summaries(cells, options)
     if is_arff(content):
         return read_arff(content, select, ignore)
     if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
@@ -63,7 +66,7 @@ def file_cells(
     delimiter = find_delimiter(content)
     cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
     cells.point_is_usual = delimiter in ", |"
-    return without_summaries(cells, options)
+    return cells if select else without_summaries(cells, options)
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:

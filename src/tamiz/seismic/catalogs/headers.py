@@ -7,12 +7,14 @@ from dataclasses import replace
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import NotACatalogError, candidates
+from tamiz.seismic.catalogs.fields import mostly
 from tamiz.tables.cells import Cells, Selector
 from tamiz.tables.dates import DATE
 from tamiz.tables.delimited import find_delimiter
 from tamiz.tables.layout import NO_HEADER
 from tamiz.tables.options import Options
 from tamiz.tables.sources import file_cells
+from tamiz.tables.summaries import without_summaries
 
 _MARK = r"(?:[#%!*]|//)+"
 _COMMENTS = re.compile(rf"(?m)^[ \t]*{_MARK}.*".encode())
@@ -31,7 +33,7 @@ _LAYOUTS = [
 def table_cells(content: bytes, options: Options, select: Selector, by_number: bool) -> Cells:
     """The cells of a catalog that is a table. With `by_number`, it may go without names."""
     try:
-        cells = file_cells(content, options, select)
+        cells = _without_totals(file_cells(content, options, select), options)
         if cells.has_header or by_number:
             return cells
     except InputError:
@@ -41,6 +43,20 @@ def table_cells(content: bytes, options: Options, select: Selector, by_number: b
     if options.header_row is None and (found := _from_comments(content, options, select)):
         return found
     return _in_known_layout(cells)
+
+
+def _without_totals(cells: Cells, options: Options) -> Cells:
+    """A row with a date is an event, however like a mean, so only one without starts a search."""
+    names = list(cells.frame.columns)
+    dates = [*candidates(names, "date"), *candidates(names, "time")]
+    patterns = dict.fromkeys(dates[:1], ".*[0-9].*")
+    if not dates and (days := candidates(names, "day")):
+        # A mean of days is seldom whole, and a maximum has its label in the first column.
+        patterns = {names[0]: ".*[0-9].*", days[0]: "[0-9]{1,2}"}
+    last = cells.frame.tail(1).astype("str").fillna("")
+    if patterns and all(mostly(last[name], pattern) for name, pattern in patterns.items()):
+        return cells
+    return without_summaries(cells, options) if cells.frame.dtypes.eq("str").all() else cells
 
 
 def _from_comments(content: bytes, options: Options, select: Selector) -> Cells | None:
