@@ -29,7 +29,7 @@ from tamiz.engine.tasks import plan_tasks
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.splits import Fold
 from tamiz.methods.names import names_of
-from tamiz.studies.plans import cross
+from tamiz.studies.common.plans import cross
 
 TIMING_TABLE = Path(__file__).resolve().parents[2] / "shared/reference/keel"
 TREE = DecisionTreeClassifier(criterion="entropy", min_samples_leaf=2, random_state=0)
@@ -105,11 +105,13 @@ def through_sweep(data, samplers, classifiers):
         origin=rows,
         blocks=rows,
         goal=Goal("balanced_accuracy"),
-        cells=cross(samplers, classifiers, {}, 2),
+        seed=0,
+        time_limit=3600,
     )
-    (tasks,) = plan_tasks(dataset, "", seed=0, time_limit=3600)
+    dataset.plan(cross(samplers, classifiers, {}, 2))
+    tasks = plan_tasks(dataset)
     outcomes = {name: outcome for task in tasks for name, outcome in task.run().items()}
-    stored = Predictions(dataset, [outcomes], time_limit=3600)
+    stored = Predictions(dataset, [outcomes])
     seconds = time.process_time() - started
     if len(stored.cells) < len(dataset.cells):
         raise RuntimeError("A cell failed, so the time means nothing.")

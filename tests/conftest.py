@@ -21,7 +21,7 @@ def shared():
 @pytest.fixture
 def without_reports(monkeypatch):
     """Drawing takes longer than a small study, so tests that repeat one leave it out."""
-    monkeypatch.setattr("tamiz.studies.conduct.write_report", lambda *_: None)
+    monkeypatch.setattr("tamiz.studies.common.launch.write_report", lambda *_: None)
 
 
 @pytest.fixture(scope="session")

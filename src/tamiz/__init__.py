@@ -1,9 +1,10 @@
 """Tamiz: run many modelling methods, and learn whether any beats a simple baseline."""
 
 from importlib import import_module
+from types import FunctionType
 from typing import Any
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 # Loaded on first use, so that `tamiz --help` does not wait for NumPy.
 _HOMES = {
@@ -15,8 +16,10 @@ _HOMES = {
     "quake": "tamiz.studies.quake",
     "noise": "tamiz.studies.noise",
     "relate": "tamiz.studies.relate",
-    "run": "tamiz.studies.from_file",
-    "Run": "tamiz.studies.run",
+    "render": "tamiz.report.page",
+    "Cancelled": "tamiz.engine.events",
+    "run": "tamiz.studies.common.from_file",
+    "Run": "tamiz.runs.run",
 }
 __all__ = list(_HOMES)
 
@@ -24,7 +27,13 @@ __all__ = list(_HOMES)
 def __getattr__(name: str) -> Any:
     if name not in _HOMES:
         raise AttributeError(f"module 'tamiz' has no attribute {name!r}")
-    return getattr(import_module(_HOMES[name]), name)
+    found = getattr(import_module(_HOMES[name]), name)
+    if isinstance(found, FunctionType) and not hasattr(found, "__wrapped__"):
+        # The package also uses these functions itself, and then their errors must name flags.
+        found = import_module("tamiz.core.calls").python_call(found)
+        found.__module__ = __name__
+    globals()[name] = found
+    return found
 
 
 def __dir__() -> list[str]:

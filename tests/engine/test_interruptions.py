@@ -15,8 +15,8 @@ import pytest
 from filelock import FileLock
 
 import tamiz
-from tamiz.engine.progress import Progress
-from tamiz.engine.runner import Runner
+from tamiz.engine.events import Progress
+from tamiz.engine.runner import Runner, Task
 from tamiz.runs.folder import RunFolder
 
 STUDY = {
@@ -114,7 +114,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(table, unbroken, 
 @posix_only
 def test_a_dead_worker_costs_only_the_task_that_always_kills_it(tmp_path):
     @dataclass
-    class Task:
+    class Dying(Task):
         key: str
         marker: Path
         seconds: float = 1.0
@@ -128,13 +128,12 @@ def test_a_dead_worker_costs_only_the_task_that_always_kills_it(tmp_path):
         def failed(self, reason):
             return reason
 
-        def warm_up(self, seen):
-            pass
-
     folder, keys = RunFolder(tmp_path), ["a", "once", "b", "c", "d", "always", "e"]
-    Runner(folder, Progress(quiet=True), jobs=2).run([Task(key, tmp_path / key) for key in keys])
-    assert [key for key in keys if folder.result(key) != "ran"] == ["always"]
-    assert "died" in folder.result("always")
+    runner = Runner(folder, Progress(), jobs=2)
+    runner.run([Dying(key, tmp_path / key) for key in keys])
+    assert [key for key in keys if runner.result(key) != "ran"] == ["always"]
+    assert "died" in runner.result("always")
+    assert [key for key in keys if not folder.has_result(key)] == ["always"]
 
 
 def test_an_overrun_is_listed_and_the_rest_go_on(make_table, monkeypatch, without_reports):

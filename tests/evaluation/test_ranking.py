@@ -28,14 +28,14 @@ def test_holm_rejects_two_of_three():
 def test_friedman_matches_scipy():
     scores = np.random.default_rng(0).random((9, 5))
     result = ranking.rank_methods(list("abcde"), scores, independent=True)
-    assert result["friedman"]["chi2_p"] == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
+    assert result.friedman["chi2_p"] == pytest.approx(stats.friedmanchisquare(*scores.T).pvalue)
 
 
 def test_failures_rank_last_and_shared_rows_get_no_p_value():
     scores = np.array([[0.9, np.nan, 0.9], [0.8, 0.1, 0.7]])
     result = ranking.rank_methods(["a", "b", "c"], scores, independent=False)
-    assert "friedman" not in result
-    assert [(m["name"], m["mean_rank"], m["ties"], m["losses"]) for m in result["methods"]] == [
+    assert result.friedman is None
+    assert [(m.name, m.mean_rank, m.ties, m.losses) for m in result.methods] == [
         ("a", 1.25, 2, 0),
         ("c", 1.75, 1, 1),
         ("b", 3, 0, 2),

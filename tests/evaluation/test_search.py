@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tamiz.evaluation.bootstrap import corrected_gain
-from tamiz.evaluation.global_ensemble import Trial, best_third, global_ensemble
+from tamiz.evaluation.global_ensemble import ValidationAlarms, best_third, global_ensemble
 from tamiz.evaluation.goal import UNMET, Goal, best_threshold
 from tamiz.evaluation.metrics import Truth
 from tamiz.evaluation.search import Search
@@ -94,7 +94,7 @@ def test_the_global_ensemble_joins_the_useful_models():
     for seed in range(3):
         y, useful = experts(4, 600, seed, hit=0.98)
         _, useless = experts(8, 600, seed + 10)
-        trials.append(Trial(Truth(y, 2), np.vstack([useless, useful]), None))
+        trials.append(ValidationAlarms(Truth(y, 2), np.vstack([useless, useful]), None))
     team, rounds = global_ensemble(trials)
     assert len(team) > 1
     assert set(team) <= {8, 9, 10, 11}

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tamiz.studies.noise.cells import CellNoise, onsets
-from tamiz.studies.noise.trial import Trial, losses
+from tamiz.studies.noise.copies import NoisyCopies, losses
 
 LAYOUT_AXES = {"rows": 2, "columns": 1, "matrix": (1, 2)}
 NUMERIC = np.zeros(4, dtype=int)
@@ -69,7 +69,9 @@ def test_each_kind_changes_its_own_columns_and_missing_stays_missing(kind, chang
 
 def trial_of(predictors, values, y, kind="mixed", sample=5000):
     clean = losses(np.array([predict(values) for predict in predictors]), y, 0)
-    return Trial(values, y, 0, predictors, clean, CellNoise.learn(values, NUMERIC, kind, 2), sample)
+    return NoisyCopies(
+        values, y, 0, predictors, clean, CellNoise.learn(values, NUMERIC, kind, 2), sample
+    )
 
 
 @pytest.mark.parametrize("layout", LAYOUT_AXES)

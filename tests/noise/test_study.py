@@ -119,12 +119,12 @@ def test_several_tables_are_ranked_and_an_unusable_one_stops_nothing(study, line
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"level": "10,101"}, "--level: 101 is not a level"),
+        ({"level": "10,101"}, "`level`: 101 is not a level"),
         ({"level": -5}, "from 0 to 100"),
         ({"level": "some"}, "from 0 to 100"),
         ({"level": 0}, "no level above 0"),
         ({"layout": "diagonal"}, "'rows', 'columns' or 'matrix'"),
-        ({"alpha": 0}, "--alpha"),
+        ({"alpha": 0}, "`alpha`"),
         ({"split": "2020-01-01"}, "between 0 and 1"),
         ({"kind": "nominal"}, "No input is nominal"),
         ({"method": "c45"}, "needs a nominal target"),

@@ -8,10 +8,11 @@ from scipy import stats
 import tamiz
 from tamiz.evaluation.correlation import correlate
 from tamiz.methods.preparations.dependence import dependence
+from tamiz.runs.results.relate import Total
 from tamiz.studies.relate.links import Links
 from tamiz.studies.relate.settings import RelateSettings
 from tamiz.studies.relate.sheet import lay_out
-from tamiz.studies.relate.totals import Total, find_totals
+from tamiz.studies.relate.totals import find_totals
 
 
 def arrows(frame, **options):

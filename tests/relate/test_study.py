@@ -134,8 +134,8 @@ def test_more_columns_than_rows(quick):
         (lambda jobs: jobs.assign(area="big"), {"target": "area"}, "tamiz compare"),
         (lambda jobs: jobs, {"size": "aera"}, "Did you mean"),
         (lambda jobs: jobs, {"size": "area", "ignore": "area"}, "two parts"),
-        (lambda jobs: jobs, {"prepare": "per-size"}, "--size"),
-        (lambda jobs: jobs, {"metric": "accuracy"}, "--metric"),
+        (lambda jobs: jobs, {"prepare": "per-size"}, "`size`"),
+        (lambda jobs: jobs, {"metric": "accuracy"}, "`metric`"),
     ],
 )
 def test_unusable_input_is_refused_with_its_cause(make_jobs, quick, change, options, cause):
@@ -158,7 +158,7 @@ def test_settings_that_the_table_calls_for_are_suggested(make_jobs):
 
 
 def test_all_cases_are_every_combination():
-    cells = planned_cells(RelateSettings(cases="all", method="linear", size="area", by="kind"))
+    cells = planned_cells(RelateSettings(cases="all", method=["linear"], size="area", by="kind"))
     assert len(cells) == 2 * 4 * 3 * 2 * 6
 
 

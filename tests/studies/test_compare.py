@@ -222,7 +222,7 @@ def test_a_skewed_target_gets_framings_with_an_honest_caveat():
         ({}, {"method": "c45"}, "c45 needs a nominal target"),
         ({}, {"method": "m5q"}, "Did you mean 'm5p'"),
         ({}, {"metric": "ppv"}, "does not apply"),
-        ({}, {"split": "2020-01-01"}, "add --time"),
+        ({}, {"split": "2020-01-01"}, "add `time`"),
         ({}, {"group": "plot"}, "'plot'"),
         ({}, {"grid": {"m5p": {"depth": [1]}}}, "no parameter 'depth'"),
         ({}, {"methods": "m5p"}, "no setting 'methods'"),

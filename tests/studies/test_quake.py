@@ -86,14 +86,14 @@ def test_one_unusable_zone_does_not_stop_the_others():
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"zone": "Mojave"}, "No event lies in this zone.*Check --zone"),
+        ({"zone": "Mojave"}, "No event lies in this zone.*Check `zone`"),
         ({"zone": "36,140,60"}, "Too few events.*Widen the zone"),
-        ({"magnitude": 5.1}, "not above Mc 5.2.*Raise --magnitude"),
-        ({"magnitude": 8.8}, "No target earthquake.*before the test cut.*Lower --magnitude"),
-        ({"magnitude": 7.2, "split": "2016-01-01"}, "after the test cut.*Try --split"),
+        ({"magnitude": 5.1}, "not above Mc 5.2.*Raise `magnitude`"),
+        ({"magnitude": 8.8}, "No target earthquake.*before the test cut.*Lower `magnitude`"),
+        ({"magnitude": 7.2, "split": "2016-01-01"}, "after the test cut.*Try `split`"),
         ({"split": "2030-01-01"}, "outside the span"),
-        ({"horizon": 0}, "--horizon"),
-        ({"min_ppv": 80}, "--min-ppv"),
+        ({"horizon": 0}, "`horizon`"),
+        ({"min_ppv": 80}, "`min_ppv`"),
     ],
 )
 def test_unusable_input_gives_cause_and_remedy(options, message, tmp_path):

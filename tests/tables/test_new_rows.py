@@ -6,7 +6,7 @@ import pytest
 from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema
 from tamiz.tables.new_rows import read_like
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.reading import read_table
 from tamiz.tables.records import records_from_rows, records_of
 
@@ -37,7 +37,9 @@ def predict(save):
         records = (
             records_from_rows(schema, schema.encode(frame)) if old else records_of(frame, [name])
         )
-        return read_like(save(new, name, **layout), records, options or Options())[name].tolist()
+        return read_like(save(new, name, **layout), records, options or TableOptions())[
+            name
+        ].tolist()
 
     return read
 
@@ -112,11 +114,13 @@ def test_new_rows_that_differ_are_refused(predict, training, new, how, cause):
 
 
 def test_an_option_outranks_the_training_file(predict):
-    assert predict(SPANISH_DATES, ["03/04/2020"], options=Options(date_order="mdy")) == [MARCH_4]
+    assert predict(SPANISH_DATES, ["03/04/2020"], options=TableOptions(date_order="mdy")) == [
+        MARCH_4
+    ]
 
 
 def test_a_row_of_units_is_held_to_as_well(read, tmp_path):
     records = records_of(read("plot,y\n,t/ha\nP1,2.5\nP2,7\n"), ["y"])
     (tmp_path / "new.csv").write_text("plot,y\n,qq/ha\nP1,5\n")
     with pytest.raises(InputError, match=r"'qq/ha'.*'t/ha'"):
-        read_like(tmp_path / "new.csv", records, Options())
+        read_like(tmp_path / "new.csv", records, TableOptions())

@@ -7,15 +7,15 @@ import typer
 
 import tamiz
 from tamiz.cli import options as o
-from tamiz.cli.reading import CATALOG_OPTIONS, with_reading
 from tamiz.core.errors import printable
+from tamiz.tables.options import CatalogOptions
 
 
-@with_reading(CATALOG_OPTIONS)
+@o.with_flags
 def forecast(
     run: o.RunFolder,
     catalogs: o.Catalogs,
-    reading: dict[str, Any],
+    reading: CatalogOptions,
     at: Annotated[
         str | None,
         typer.Option(metavar="TIME", help="When the window starts, in UTC; by default now."),
@@ -23,7 +23,7 @@ def forecast(
     as_json: o.Json = False,
 ) -> None:
     """Give each zone's chance of a target earthquake, from a saved run."""
-    forecasts = tamiz.Run(run).forecast(*catalogs, at=at, **reading)
+    forecasts = tamiz.Run(run).forecast(*catalogs, at=at, **reading.given())
     if as_json:
         typer.echo(json.dumps(forecasts, indent=2))
     else:

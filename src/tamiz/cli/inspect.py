@@ -1,19 +1,24 @@
 """tamiz inspect: what was read from a file, what was repaired, and a profile of each column."""
 
-from __future__ import annotations
-
 import json
+from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from tamiz.cli.reading import CATALOG_OPTIONS, TABLE_OPTIONS, with_reading
+from tamiz.cli.options import with_flags
+from tamiz.tables.options import CatalogOptions, TableOptions
 
 if TYPE_CHECKING:
     import pandas as pd
 
 
-@with_reading(TABLE_OPTIONS | CATALOG_OPTIONS)
+@dataclass(frozen=True, kw_only=True)
+class _EitherOptions(TableOptions, CatalogOptions):
+    """It is not yet known which kind of file this is."""
+
+
+@with_flags
 def inspect(
     file: Annotated[str, typer.Argument(help="A table, a catalog or example:japan.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -27,11 +32,12 @@ def inspect(
         list[str] | None, typer.Option(metavar="COL", help="Leave a column out. Repeatable.")
     ] = None,
     *,
-    reading: dict[str, Any],
+    options: _EitherOptions,
 ) -> None:
     """Show what is read from a file, what was repaired, and a profile of each column."""
     from tamiz.tables.profile import profile
 
+    reading = options.given()
     frame = None if as_table or nominal or ignore else _catalog(file, reading)
     kind = "table" if frame is None else "catalog"
     if frame is None:
@@ -49,27 +55,27 @@ def inspect(
         _show(found)
 
 
-def _catalog(file: str, reading: dict[str, Any]) -> pd.DataFrame | None:
+def _catalog(file: str, reading: dict[str, Any]) -> "pd.DataFrame | None":
     from tamiz.seismic.catalogs.columns import NotACatalogError
     from tamiz.seismic.catalogs.reading import read_catalog
 
-    if reading.keys() - CATALOG_OPTIONS.keys():
+    if reading.keys() - CatalogOptions.declared().keys():
         return None
     try:
         return read_catalog(file, **reading)
     except NotACatalogError:
-        if reading.keys() - TABLE_OPTIONS.keys():
+        if reading.keys() - TableOptions.declared().keys():
             raise
         return None
 
 
 def _table(
     file: str, nominal: list[str], ignore: list[str], reading: dict[str, Any]
-) -> pd.DataFrame:
+) -> "pd.DataFrame":
     from tamiz.seismic.catalogs.examples import catalog_path
     from tamiz.tables.reading import find_column, read_table
 
-    if reading.keys() - TABLE_OPTIONS.keys():
+    if reading.keys() - TableOptions.declared().keys():
         raise typer.BadParameter("--column and --timezone are for catalogs, not tables")
     frame = read_table(catalog_path(file), nominal=nominal, ignore=ignore, **reading)
     named = {name: find_column(frame.columns, name) for name in [*nominal, *ignore]}
@@ -81,7 +87,7 @@ def _plain(text: str) -> str:
     return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
 
 
-def _values(column: dict[str, Any]) -> str:
+def _values(column: Any) -> str:
     if "labels" in column["histogram"]:
         common = zip(column["histogram"]["labels"][:3], column["histogram"]["counts"], strict=False)
         shown = ", ".join(f"{_plain(label[:24])} ({count:,})" for label, count in common)

@@ -2,27 +2,28 @@
 
 import io
 import sys
+from collections.abc import Callable
 from typing import Annotated
 
 import typer
 
 from tamiz import __version__
-from tamiz.cli import compare, fetch, forecast, inspect, methods, noise, predict, quake, relate, run
+from tamiz.cli import fetch, forecast, inspect, methods, predict, report, studies
 from tamiz.core.errors import InputError, printable
+from tamiz.studies import STUDIES
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-for command in (
-    quake.quake,
-    compare.compare,
-    noise.noise,
-    relate.relate,
-    run.run,
+_COMMANDS: tuple[Callable[..., None], ...] = (
+    *map(studies.study_command, STUDIES),
+    studies.run,
+    report.report,
     predict.predict,
     forecast.forecast,
     inspect.inspect,
     fetch.fetch,
     methods.methods,
-):
+)
+for command in _COMMANDS:
     app.command()(command)
 
 
@@ -48,5 +49,5 @@ def main() -> None:
     try:
         app(prog_name="tamiz")
     except InputError as error:
-        typer.echo(printable(f"Error: {error}"), err=True)
+        typer.echo(printable(f"Error: {error.for_command}"), err=True)
         sys.exit(2)

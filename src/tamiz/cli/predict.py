@@ -1,21 +1,21 @@
 """`tamiz predict`."""
 
 import sys
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
 import tamiz
 from tamiz.cli import options as o
-from tamiz.cli.reading import TABLE_OPTIONS, with_reading
 from tamiz.core.errors import printable
+from tamiz.tables.options import TableOptions
 
 
-@with_reading(TABLE_OPTIONS)
+@o.with_flags
 def predict(
     run: o.RunFolder,
     table: Annotated[str, typer.Argument(metavar="TABLE", help="The rows to predict.")],
-    reading: dict[str, Any],
+    reading: TableOptions,
     dataset: Annotated[
         str | None, typer.Option(metavar="NAME", help="Which of the run's data sets.")
     ] = None,
@@ -30,7 +30,7 @@ def predict(
     """Predict new rows with a saved run, as CSV on standard output."""
     from tamiz.tables.writing import to_csv
 
-    predictions = tamiz.Run(run).predict(table, dataset=dataset, model=model, **reading)
+    predictions = tamiz.Run(run).predict(table, dataset=dataset, model=model, **reading.given())
     for note in predictions.attrs.get("notes", ()):
         typer.echo(printable(note), err=True)
     text = to_csv(predictions)

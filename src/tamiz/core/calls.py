@@ -25,7 +25,8 @@ def option_groups(function: Callable[..., object]) -> dict[str, type[Options]]:
     """The parameters that are annotated with an `Options` class."""
     function = inspect.unwrap(function)
     # Other annotations may name what is imported only for the type checker.
-    hints = {k: function.__globals__.get(v, v) for k, v in function.__annotations__.items()}
+    named, hints = function.__globals__, function.__annotations__
+    hints = {k: named.get(v) if isinstance(v, str) else v for k, v in hints.items()}
     return {k: v for k, v in hints.items() if inspect.isclass(v) and issubclass(v, Options)}
 
 

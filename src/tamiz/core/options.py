@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import copy
 import dataclasses
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
-from typing import Any, NamedTuple, Self, get_type_hints
+from typing import Annotated, Any, NamedTuple, Self, cast, get_args, get_origin, get_type_hints
 
 from tamiz.core.errors import InputError
 
@@ -26,6 +26,11 @@ class Option(NamedTuple):
     @property
     def flag(self) -> str:
         return self.spelling or "--" + self.name.replace("_", "-")
+
+    @property
+    def repeatable(self) -> bool:
+        hint = get_args(self.hint)[0] if get_origin(self.hint) is Annotated else self.hint
+        return get_origin(hint) in (list, dict, Sequence)
 
     def checked(self, value: object) -> object:
         """The value in its declared type. The command gives text, and Python anything."""
@@ -77,7 +82,7 @@ class Options:
 
     @classmethod
     def declared(cls) -> dict[str, Option]:
-        return _declared(cls)
+        return _declared(cast("Hashable", cls))
 
     @classmethod
     def checked(cls, given: Mapping[str, object]) -> Self:
@@ -108,7 +113,7 @@ def comma_separated(value: Any) -> list[str]:
 
 
 @cache
-def _declared(group: type[Options]) -> dict[str, Option]:
+def _declared(group: Any) -> dict[str, Option]:
     hints = get_type_hints(group, include_extras=True)
     return {
         field.name: field.metadata["option"]._replace(name=field.name, hint=hints[field.name])

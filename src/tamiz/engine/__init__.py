@@ -1,1 +1,1 @@
-"""Cells, the runner and the run folder."""
+"""Running cells on folds, and choosing among them from their stored predictions."""

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from tamiz.core.errors import InputError
 from tamiz.engine.cost import Shape
 from tamiz.methods.names import METHODS
 
@@ -17,6 +18,15 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Cell
     from tamiz.evaluation.goal import Goal
     from tamiz.evaluation.splits import Fold
+
+
+@dataclass(frozen=True)
+class Contender:
+    """A model's predictions for the held-out rows of all folds, side by side."""
+
+    name: str
+    prediction: np.ndarray
+    confidence: np.ndarray
 
 
 @dataclass(eq=False, kw_only=True)
@@ -32,6 +42,10 @@ class Dataset:
     issued : when each row was issued, if the rows were made from a catalog.
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
+    cells, skipped : all that are planned, and by name the reasons not to run some. See `plan`.
+    baselines : what the search has to beat; the best constant if there are none.
+    votes : whether votes among cells compete with single ones.
+    handicaps : by a cell's name, the share of its error by which it must beat the others.
     notices : plain sentences for the user about how the data were used.
     """
 
@@ -45,7 +59,13 @@ class Dataset:
     origin: np.ndarray
     blocks: np.ndarray
     goal: Goal
+    seed: int
+    time_limit: float
     cells: list[Cell] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    baselines: list[Contender] = field(default_factory=list)
+    votes: bool = True
+    handicaps: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
     times: np.ndarray | None = None
     issued: pd.DatetimeIndex | None = None
@@ -68,8 +88,22 @@ class Dataset:
     def values_for(self, fold: int) -> np.ndarray:
         return self.values if self.fold_values is None else self.fold_values[fold]
 
-    def misfit(self, cell: Cell) -> str | None:
-        """Why this cell cannot serve this kind of target, if it cannot."""
+    @property
+    def cells_to_run(self) -> list[Cell]:
+        return [cell for cell in self.cells if cell.name not in self.skipped]
+
+    def plan(self, cells: list[Cell]) -> None:
+        """Take these cells, and note those that do not suit the target or could not finish."""
+        reasons = {cell.name: self._misfit(cell) or self._too_slow(cell) for cell in cells}
+        self.cells, self.skipped = cells, {name: why for name, why in reasons.items() if why}
+        if not self.cells_to_run:
+            raise InputError(
+                f"None of the chosen methods can predict {self.target!r}: "
+                f"{reasons[cells[0].name]}. Change --method or --prepare, or give --nominal if "
+                "its numbers are classes."
+            )
+
+    def _misfit(self, cell: Cell) -> str | None:
         for spec in (*cell.steps, cell.method):
             method = METHODS[spec.name]
             if not (method.classifier if self.n_classes else method.regressor):
@@ -78,10 +112,8 @@ class Dataset:
                 return f"{spec.name} is for two classes"
         return None
 
-    def reason_to_skip(self, cell: Cell, time_limit: float) -> str | None:
-        if misfit := self.misfit(cell):
-            return misfit
+    def _too_slow(self, cell: Cell) -> str | None:
         n_rows = max(len(fold.train) for fold in self.folds)
-        if self.shape.seconds((*cell.steps, cell.method), n_rows) > time_limit:
+        if self.shape.seconds((*cell.steps, cell.method), n_rows) > self.time_limit:
             return f"too slow for {n_rows:,} rows; raise --time-limit to run it"
         return None

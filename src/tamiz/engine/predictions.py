@@ -53,12 +53,11 @@ class Predictions:
     cells : the cells that are done, in the order of the matrices' rows.
     prediction, confidence : arrays of shape (len(cells), n_columns)
     row, fold, split, is_test : for each column, where it comes from.
+    outcomes : for each fold, the outcomes by name, with whatever else a study measured.
     thresholds : for each tuned cell's name, the threshold from all validation rows.
     """
 
-    def __init__(
-        self, dataset: Dataset, outcomes: Iterable[dict[str, Outcome]], time_limit: float
-    ) -> None:
+    def __init__(self, dataset: Dataset, outcomes: Iterable[dict[str, Outcome]]) -> None:
         """`outcomes` holds, fold by fold, the outcome for each cell's name."""
         self.dataset = dataset
         folds = dataset.folds
@@ -70,8 +69,9 @@ class Predictions:
         self.truth = Truth(dataset.y[self.row], dataset.n_classes, means, dataset.tolerance)
         self.logs = [CellLog(cell) for cell in dataset.cells]
         for log in self.logs:
-            if reason := dataset.reason_to_skip(log.cell, time_limit):
+            if reason := dataset.skipped.get(log.cell.name):
                 log.status, log.notes = "skipped", [reason]
+        self.outcomes: list[dict[str, Outcome]] = []
         self._gather(outcomes)
         self.thresholds = {
             cell.name: self._tune(position)
@@ -108,6 +108,9 @@ class Predictions:
                 if outcome.status == "done":
                     prediction[position, columns] = outcome.prediction
                     confidence[position, columns] = outcome.confidence
+            for outcome in by_name.values():
+                outcome.prediction = outcome.confidence = None  # or they would be held twice
+            self.outcomes.append(by_name)
         done = [position for position, log in enumerate(run) if log.status == "done"]
         self.cells = [run[position].cell for position in done]
         self.prediction, self.confidence = prediction[done], confidence[done]

@@ -2,98 +2,145 @@
 
 from __future__ import annotations
 
+import os
+import threading
+import time
+import warnings
 from concurrent.futures import BrokenExecutor
-from dataclasses import dataclass
+from contextlib import closing
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, Protocol
 
 from joblib import Parallel, delayed, effective_n_jobs
 
 from tamiz.core.errors import InputError
-from tamiz.engine.progress import duration
+from tamiz.engine.events import Advance, Estimate
 from tamiz.methods.fitting import one_thread
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
+    from collections.abc import Callable, Generator, Iterable, Sequence
 
-    from tamiz.engine.progress import Progress
-    from tamiz.runs.folder import RunFolder
+    from tamiz.engine.events import Progress
 
 _WORKER_DIED = "its worker process died, perhaps for lack of memory"
 _WORKER_START_SECONDS = 3.0
 _START_AND_END_SECONDS = 5.0
 
 
-class Task(Protocol):
-    """Work whose result depends on nothing but the task, and can be stored."""
+class Task:
+    """Work whose result depends on nothing but the task, and can be stored under its `key`."""
 
     key: str
 
     @property
     def seconds(self) -> float:
         """A rough running time."""
+        raise NotImplementedError
 
-    def run(self) -> Any: ...
+    def run(self) -> Any:
+        raise NotImplementedError
 
     def failed(self, reason: str) -> Any:
-        """The result to store when the task cannot be run to its end."""
+        """The result to use when the task cannot be run to its end."""
+        raise NotImplementedError
 
-    def warm_up(self, seen: set[Any]) -> None:
+    def is_final(self, result: Any) -> bool:
+        """Whether a resumed study would get the same result. If not, it is not saved."""
+        return True
+
+    def warm_up(self, seen: set[object]) -> None:
         """Compile what `run` needs. `seen` is shared between tasks, to avoid repeats."""
 
 
-def _run(task: Task) -> tuple[str, Any]:
+class Checkpoints(Protocol):
+    """Where tasks' results are kept until the study ends."""
+
+    def has_result(self, key: str) -> bool: ...
+
+    def save_result(self, key: str, result: Any) -> None: ...
+
+    def result(self, key: str) -> Any: ...
+
+
+Finished = tuple[str, Any, bool]
+"""A task's key, its result, and whether that is worth saving."""
+
+
+def _run(task: Task) -> Finished:
     # One thread each, so that sums come out the same whatever the number of workers.
     with one_thread():
-        return task.key, task.run()
+        result = task.run()
+    return task.key, result, task.is_final(result)
+
+
+def _end_with(parent: int) -> None:
+    """In a worker: exit once the study's process has gone, even if that was killed outright."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def _parallel(workers: int, **options: Any) -> Parallel:
+    return Parallel(workers, initializer=_end_with, initargs=(os.getpid(),), **options)
 
 
 @dataclass
 class Runner:
     """`jobs` is a number of processes (None for one per core); `cluster` a scheduler's address."""
 
-    folder: RunFolder
+    checkpoints: Checkpoints
     progress: Progress
     jobs: int | None = None
     cluster: str | None = None
     _workers_started: bool = False
+    _unsaved: dict[str, Any] = field(default_factory=dict)
 
     def run(self, tasks: Sequence[Task]) -> None:
-        """Afterwards the folder has a result for each task's key."""
-        waiting = [task for task in tasks if not self.folder.has_result(task.key)]
+        """Afterwards `result` has an answer for each task's key."""
+        waiting = [task for task in tasks if not self.checkpoints.has_result(task.key)]
         if len(waiting) < len(tasks):
             self.progress.say(f"Resuming: {len(tasks) - len(waiting)} of {len(tasks)} tasks done.")
         if not waiting:
             return
         # Longest first, so that no core is left with a long task at the end.
         pending = {task.key: task for task in sorted(waiting, key=lambda task: -task.seconds)}
-        total = sum(task.seconds for task in waiting)
-        workers = effective_n_jobs(self.jobs or -1)
-        if self.jobs is None and total < _WORKER_START_SECONDS:
-            workers = 1
-        if self.cluster:
-            results = self._on_cluster(pending)
-        else:
-            cores = "1 core" if workers == 1 else f"{workers} cores"
-            estimate = duration(total / workers + _START_AND_END_SECONDS)
-            self.progress.say(f"Estimated time on {cores}: about {estimate}.")
-            seen: set[Any] = set()
-            for task in waiting:
-                task.warm_up(seen)
-            results = self._on_cores(pending, workers)
-        with self.progress.bar(total) as advance:
-            for key, result in results:
-                self.folder.save_result(key, result)
-                advance(pending.pop(key).seconds)
+        total, spent = sum(task.seconds for task in waiting), 0.0
+        results = self._on_cluster(pending) if self.cluster else self._on_cores(pending, total)
+        with closing(results):
+            for key, result, is_final in results:
+                if is_final:
+                    self.checkpoints.save_result(key, result)
+                else:
+                    self._unsaved[key] = result
+                spent += pending.pop(key).seconds
+                share = min(spent / total, 1.0) if pending and total else 1.0
+                self.progress.emit(Advance(len(tasks) - len(pending), len(tasks), share))
 
-    def map(self, function: Callable[[Any], Any], items: Sequence[Any]) -> list[Any]:
+    def result(self, key: str) -> Any:
+        return self._unsaved[key] if key in self._unsaved else self.checkpoints.result(key)
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
         """Lesser work that is not saved, on the worker processes if they are running."""
-        workers = (self.jobs or -1) if self._workers_started and len(items) > 1 else 1
-        return Parallel(workers)(delayed(function)(item) for item in items)
+        calls = [delayed(function)(item) for item in items]
+        return _parallel((self.jobs or -1) if self._workers_started and calls[1:] else 1)(calls)
 
-    def _on_cores(self, pending: dict[str, Task], workers: int) -> Iterator[tuple[str, Any]]:
+    def _on_cores(self, pending: dict[str, Task], seconds: float) -> Generator[Finished]:
         """The caller removes each key from `pending` as its result arrives."""
+        workers = effective_n_jobs(self.jobs or -1)
+        if self.jobs is None and seconds < _WORKER_START_SECONDS and not self._workers_started:
+            workers = 1
+        self.progress.emit(Estimate(seconds / workers + _START_AND_END_SECONDS, workers))
+        seen: set[object] = set()
+        for task in pending.values():
+            task.warm_up(seen)
         self._workers_started = workers > 1
-        parallel = Parallel(workers, return_as="generator_unordered", batch_size=1)
+        # joblib warns of the tasks that it drops when a study is cancelled.
+        warnings.filterwarnings("ignore", r".*unnecessary computation", module="joblib")
+        parallel = _parallel(workers, return_as="generator_unordered", batch_size=1)
         while pending:
             try:
                 yield from parallel(delayed(_run)(task) for task in list(pending.values()))
@@ -102,11 +149,11 @@ class Runner:
                 # The culprit is among the first unfinished tasks: give each a worker to itself.
                 for task in list(pending.values())[: 2 * workers]:
                     try:
-                        yield Parallel(workers)([delayed(_run)(task)])[0]
+                        yield _parallel(workers)([delayed(_run)(task)])[0]
                     except BrokenExecutor:
-                        yield task.key, task.failed(_WORKER_DIED)
+                        yield task.key, task.failed(_WORKER_DIED), False
 
-    def _on_cluster(self, pending: dict[str, Task]) -> Iterator[tuple[str, Any]]:
+    def _on_cluster(self, pending: dict[str, Task]) -> Generator[Finished]:
         try:
             from distributed import Client, KilledWorker, as_completed
         except ImportError:
@@ -125,5 +172,5 @@ class Runner:
                 try:
                     yield future.result()
                 except KilledWorker:
-                    yield task.key, task.failed(_WORKER_DIED)
+                    yield task.key, task.failed(_WORKER_DIED), False
                 future.release()

@@ -7,7 +7,7 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -17,10 +17,11 @@ from tamiz.core.stored import stored
 from tamiz.engine.cells import Cell, Spec, derive_seed
 from tamiz.engine.deadline import Overrun, deadline
 from tamiz.engine.fitting import FittedCell, Preparation, notes_of, stand_in
+from tamiz.engine.runner import Task
 from tamiz.methods.names import METHODS
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Iterable, Iterator
 
     from tamiz.core.schema import Schema
     from tamiz.engine.cost import Shape
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 _LONG_TASK_SECONDS = 3.0
 _WARM_UP_ROWS = 60
+_OUT_OF_MEMORY = "ran out of memory"
 
 
 @stored("outcome")
@@ -44,14 +46,13 @@ class Outcome:
     confidence: np.ndarray | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class FitTask:
     """Returns an `Outcome` for each cell's name.
 
     `unprepared` names the methods that also run on this fold with no preparation.
     """
 
-    key: str
     values: np.ndarray
     y: np.ndarray
     n_classes: int
@@ -59,9 +60,25 @@ class FitTask:
     shape: Shape
     fold: Fold
     cells: list[Cell]
-    unprepared: frozenset[str]
     seed: int
     time_limit: float
+    unprepared: frozenset[str] = frozenset()
+
+    @classmethod
+    def of(cls, dataset: Dataset, number: int, cells: list[Cell], **more: Any) -> Self:
+        """The task for these cells on the fold with this number. `more` is for a subclass."""
+        return cls(
+            values=dataset.values_for(number),
+            y=dataset.y,
+            n_classes=dataset.n_classes,
+            schema=dataset.schema,
+            shape=dataset.shape,
+            fold=dataset.folds[number],
+            cells=cells,
+            seed=fold_seed(dataset.seed, number),
+            time_limit=dataset.time_limit,
+            **more,
+        )
 
     @cached_property
     def seconds(self) -> float:
@@ -102,7 +119,7 @@ class FitTask:
     def failed(self, reason: str) -> dict[str, Outcome]:
         return {cell.name: Outcome("failed", [reason]) for cell in self.cells}
 
-    def warm_up(self, seen: set[Any]) -> None:
+    def warm_up(self, seen: set[object]) -> None:
         """Run the compiled methods not yet `seen` on a few rows, so that they are cached once."""
         steps = self.cells[0].steps
         kinds = {cell.method.name: METHODS[cell.method.name].kind for cell in self.cells}
@@ -140,11 +157,51 @@ class FitTask:
                 result = work()
         except Overrun:
             result = f"ran past the time limit of {self.time_limit:g} s"
+        except MemoryError:
+            result = _OUT_OF_MEMORY
         except InputError as error:
-            result = str(error)
+            result = error.for_command
         except Exception as error:
             result = f"{type(error).__name__}: {error}"
         return result, time.perf_counter() - started
+
+
+@dataclass(eq=False)
+class Bundle(Task):
+    """Fits that are sent and saved together. A small one takes longer to store than to run."""
+
+    key: str
+    tasks: list[FitTask]
+
+    @cached_property
+    def seconds(self) -> float:
+        return sum(task.seconds for task in self.tasks)
+
+    def run(self) -> list[dict[str, Outcome]]:
+        return [task.run() for task in self.tasks]
+
+    def failed(self, reason: str) -> list[dict[str, Outcome]]:
+        return [task.failed(reason) for task in self.tasks]
+
+    def is_final(self, result: list[dict[str, Outcome]]) -> bool:
+        return not any(_OUT_OF_MEMORY in o.notes for each in result for o in each.values())
+
+    def warm_up(self, seen: set[object]) -> None:
+        for task in self.tasks:
+            task.warm_up(seen)
+
+
+def bundled(key: str, tasks: Iterable[FitTask], longest: float) -> list[Bundle]:
+    """The tasks in their order, with neighbours joined while they take under `longest` seconds."""
+    groups: list[list[FitTask]] = []
+    seconds = longest
+    for task in tasks:
+        if seconds + task.seconds >= longest:
+            groups.append([])
+            seconds = 0.0
+        groups[-1].append(task)
+        seconds += task.seconds
+    return [Bundle(f"{key}-{number}", group) for number, group in enumerate(groups)]
 
 
 def fold_seed(seed: int, fold: int) -> int:
@@ -152,37 +209,17 @@ def fold_seed(seed: int, fold: int) -> int:
     return derive_seed(seed, fold)
 
 
-def plan_tasks(dataset: Dataset, key: str, seed: int, time_limit: float) -> list[list[FitTask]]:
-    """The tasks of each fold."""
+def plan_tasks(dataset: Dataset) -> Iterator[FitTask]:
+    """A task for each preparation, fold by fold."""
     by_preparation: dict[str, list[Cell]] = defaultdict(list)
-    for cell in dataset.cells:
-        if not dataset.reason_to_skip(cell, time_limit):
-            by_preparation[cell.preparation_label].append(cell)
+    for cell in dataset.cells_to_run:
+        by_preparation[cell.preparation_label].append(cell)
     unprepared = frozenset(cell.method.label for cell in by_preparation.get("none", []))
-    planned = []
-    for number, fold in enumerate(dataset.folds):
-        tasks = []
-        for position, cells in enumerate(by_preparation.values()):
-            task = FitTask(
-                key=f"{key}-{number}-{position}",
-                values=dataset.values_for(number),
-                y=dataset.y,
-                n_classes=dataset.n_classes,
-                schema=dataset.schema,
-                shape=dataset.shape,
-                fold=fold,
-                cells=cells,
-                unprepared=unprepared,
-                seed=fold_seed(seed, number),
-                time_limit=time_limit,
-            )
-            tasks += _in_pieces(task)
-        planned.append(tasks)
-    return planned
-
-
-def _in_pieces(task: FitTask) -> list[FitTask]:
-    """A long task with no preparation to share is saved, and spread over cores, cell by cell."""
-    if task.cells[0].steps or task.seconds < _LONG_TASK_SECONDS:
-        return [task]
-    return [replace(task, key=f"{task.key}-{i}", cells=[c]) for i, c in enumerate(task.cells)]
+    for number in range(len(dataset.folds)):
+        for cells in by_preparation.values():
+            task = FitTask.of(dataset, number, cells, unprepared=unprepared)
+            if cells[0].steps or task.seconds < _LONG_TASK_SECONDS:
+                yield task
+            else:
+                # With no preparation to share, long work is spread over the cores cell by cell.
+                yield from (replace(task, cells=[cell]) for cell in cells)

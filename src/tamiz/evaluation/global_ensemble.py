@@ -22,7 +22,7 @@ _MAX_ROUNDS = 6
 
 
 @dataclass(frozen=True)
-class Trial:
+class ValidationAlarms:
     """One data set's validation rows: what happened, and every model's alarms."""
 
     truth: Truth
@@ -53,7 +53,7 @@ def best_third(mean_ranks: np.ndarray) -> np.ndarray:
 
 
 def global_ensemble(
-    trials: Sequence[Trial], min_ppv: float | None = None
+    datasets: Sequence[ValidationAlarms], min_ppv: float | None = None
 ) -> tuple[tuple[int, ...], list[dict[str, float]]]:
     """The members of the ensemble, and a log of the rounds that led to it.
 
@@ -61,15 +61,17 @@ def global_ensemble(
     `overall`, and so on while the leader's mean `overall` improves.
     """
     overall = Goal("overall", min_ppv)
-    teams: list[tuple[int, ...]] = [(model,) for model in range(len(trials[0].alarms))]
+    teams: list[tuple[int, ...]] = [(model,) for model in range(len(datasets[0].alarms))]
     leader: tuple[int, ...] = ()
     rounds: list[dict[str, float]] = []
     best, goal = -np.inf, Goal("balanced_accuracy")
     while teams and len(rounds) < _MAX_ROUNDS:
-        mean_ranks = ranks(np.stack([trial.scores(teams, goal) for trial in trials])).mean(axis=0)
+        mean_ranks = ranks(np.stack([dataset.scores(teams, goal) for dataset in datasets])).mean(
+            axis=0
+        )
         passed = [teams[i] for i in best_third(mean_ranks)]
-        score = float(np.mean([trial.scores(passed[:1], overall) for trial in trials]))
-        alarms = np.concatenate([trial.alarms_of(passed) for trial in trials], axis=1)
+        score = float(np.mean([dataset.scores(passed[:1], overall) for dataset in datasets]))
+        alarms = np.concatenate([dataset.alarms_of(passed) for dataset in datasets], axis=1)
         kept = [passed[i] for i in distinct_models(alarms)[:MAX_SURVIVORS]]
         rounds.append(
             {"candidates": len(teams), "passed": len(passed), "kept": len(kept), "overall": score}

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import stats
@@ -11,6 +12,29 @@ from tamiz.evaluation.verdict import ALPHA
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+
+@dataclass(frozen=True)
+class RankedMethod:
+    """Wins, ties, losses and Holm's p-value are against the control."""
+
+    name: str
+    mean_rank: float
+    wins: int
+    ties: int
+    losses: int
+    holm_p: float
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """`methods` are best first. Data sets that share rows have no tests."""
+
+    n_sets: int
+    control: str
+    methods: list[RankedMethod]
+    friedman: dict[str, float] | None = None
+    critical_difference: float | None = None
 
 
 def ranks(scores: np.ndarray) -> np.ndarray:
@@ -49,7 +73,7 @@ def holm_against(mean_ranks: np.ndarray, control: int, n_sets: int) -> np.ndarra
 
 def rank_methods(
     names: Sequence[str], scores: np.ndarray, *, independent: bool, control: str | None = None
-) -> dict[str, Any]:
+) -> Ranking:
     """Mean ranks, best first, from scores of shape (n_sets, n_methods) where more is better.
 
     Wins, ties and losses are against the control, by default the best ranked. Data sets that share
@@ -58,25 +82,19 @@ def rank_methods(
     n_sets = len(scores)
     mean_ranks = ranks(scores).mean(axis=0)
     chosen = names.index(control) if control in names else int(mean_ranks.argmin())
-    p_values = np.full(len(names), np.nan)
-    result: dict[str, Any] = {"n_sets": n_sets, "control": names[chosen]}
-    if independent:
-        p_values = holm_against(mean_ranks, chosen, n_sets)
-        result["friedman"] = friedman(mean_ranks, n_sets)
-        result["critical_difference"] = critical_difference(len(names), n_sets)
+    p_values = holm_against(mean_ranks, chosen, n_sets) if independent else mean_ranks * np.nan
     level = _comparable(scores)
-    result["methods"] = [
-        {
-            "name": names[i],
-            "mean_rank": mean_ranks[i],
-            "wins": (level[:, i] > level[:, chosen]).sum(),
-            "ties": (level[:, i] == level[:, chosen]).sum(),
-            "losses": (level[:, i] < level[:, chosen]).sum(),
-            "holm_p": p_values[i],
-        }
+    control_level = level[:, [chosen]]
+    wins, ties = (level > control_level).sum(axis=0), (level == control_level).sum(axis=0)
+    losses = n_sets - wins - ties
+    methods = [
+        RankedMethod(names[i], mean_ranks[i], wins[i], ties[i], losses[i], p_values[i])
         for i in np.argsort(mean_ranks, kind="stable")
     ]
-    return result
+    if not independent:
+        return Ranking(n_sets, names[chosen], methods)
+    tests = friedman(mean_ranks, n_sets), critical_difference(len(names), n_sets)
+    return Ranking(n_sets, names[chosen], methods, *tests)
 
 
 def _comparable(scores: np.ndarray) -> np.ndarray:

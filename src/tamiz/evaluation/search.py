@@ -66,6 +66,7 @@ class Search:
     predictions, confidences : arrays of shape (n_models, n_rows)
     events : for each positive row, the event behind it; None if each row is its own.
     votes : whether intersections and a weighted mixture compete with single models.
+    handicaps : for numbers, the share of its error by which each model must beat the others.
     """
 
     def __init__(
@@ -77,7 +78,9 @@ class Search:
         events: np.ndarray | None = None,
         *,
         votes: bool = True,
+        handicaps: np.ndarray | float = 0.0,
     ) -> None:
+        self.handicaps = handicaps
         self.goal, self.truth, self.events = goal, truth, events
         self.predictions, self.confidences = predictions, confidences
         self.votes = votes and truth.n_classes == 2 and goal.metric in COUNT_METRICS
@@ -124,7 +127,8 @@ class Search:
                 metric, self.predictions, self.confidences, weights, or_chance=True
             )
             if self.truth.n_classes != 2:
-                return np.where(np.isnan(value), -np.inf, value), value
+                merit = value - self.handicaps * np.abs(value)
+                return np.where(np.isnan(merit), -np.inf, merit), value
         counts = self.truth.counts(self.predictions, weights)
         hits = counts.tp
         if self.goal.needs_hits and self.events is not None:

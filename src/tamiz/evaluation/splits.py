@@ -10,6 +10,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 
 TRAINING_SHARE = 2 / 3
+FEWEST_ROWS = 12
 _WINDOW_STARTS = (0.4, 0.6, 0.8)
 _TIME_BLOCKS = 40
 

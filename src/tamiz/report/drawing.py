@@ -10,7 +10,6 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 import matplotlib as mpl
-import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, NullFormatter
@@ -61,7 +60,7 @@ class Request:
 
     file: str
     chart: str
-    data: dict[str, Any]
+    data: dict[str, object]
 
 
 def draw(request: Request) -> str:
@@ -95,11 +94,6 @@ def panels(count: int, per_row: int, height: float, **options: Any) -> tuple[Fig
     for spare in axes[count:]:
         spare.remove()
     return figure, axes[:count]
-
-
-def numbers(values: Any) -> np.ndarray:
-    """JSON's nulls become NaN."""
-    return np.array(values, dtype=float)
 
 
 def short(text: str, width: int = 34) -> str:

@@ -1,28 +1,76 @@
-"""report.html and its figures, from a study's summary and details."""
+"""report.html and its figures, from a study's findings."""
 
 from __future__ import annotations
 
+import math
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tamiz.core.wording import some
 from tamiz.evaluation.metrics import ERRORS
-from tamiz.report import sentences
 from tamiz.report.drawing import Request, draw
+from tamiz.report.sentences import common
+from tamiz.runs.folder import Document, RunFolder
+from tamiz.runs.run import Run
 
 if TYPE_CHECKING:
-    from tamiz.engine.runner import Runner
+    from collections.abc import Callable, Iterable
+    from os import PathLike
+    from pathlib import Path
+    from types import ModuleType
+
+    Map = Callable[[Callable[[Request], str], list[Request]], Iterable[str]]
 
 
-def write_report(
-    record: dict[str, Any], summary: dict[str, Any], details: dict[str, Any], runner: Runner
-) -> None:
-    """Fill the study's template twice: to learn which charts it wants, then with them drawn."""
+def render(run: Run | str | PathLike[str]) -> Path:
+    """Write a run's report.html and figures again, from its stored results alone.
+
+    Parameters
+    ----------
+    run : Run, or the path of a run folder
+
+    Returns
+    -------
+    Path
+        The report.
+
+    Examples
+    --------
+    >>> import tamiz
+    >>> run = tamiz.noise("example:sine", method="knn", splits=1, quiet=True)
+    >>> run.report.unlink()
+    >>> tamiz.render(run).is_file()
+    True
+    """
+    run = run if isinstance(run, Run) else Run(run)
+    folder, record, findings = RunFolder(run.path), run.settings, run.findings
+    with folder.locked(), folder.reading("results to draw"):
+        write_report(folder, record, findings)
+    return run.report
+
+
+def write_report(folder: RunFolder, record: Document, findings: Any, map_: Map = map) -> None:
+    """`record` is study.toml. `map_` may spread the drawing of the charts over several cores."""
+    study = record["study"]
+    values = {"record": record, "findings": findings, "words": _sentences(study)}
+    page, figures = fill(f"{study}.html", values, map_)
+    for file, svg in figures.items():
+        folder.write(f"figures/{file}.svg", svg)
+    folder.write("report.html", page)
+
+
+def fill(template: str, values: dict[str, object], map_: Map = map) -> tuple[str, dict[str, str]]:
+    """A page, and its figures by name.
+
+    The template is filled twice: to learn which charts it wants, then with them drawn.
+    """
     requests: dict[str, Request] = {}
     figures: dict[str, str] = {}
 
-    def chart(file: str, function: str, **data: Any) -> Markup:
+    def chart(file: str, function: str, **data: object) -> Markup:
         requests[file] = Request(file, function, data)
         return Markup(figures.get(file, ""))
 
@@ -38,15 +86,25 @@ def write_report(
         lstrip_blocks=True,
     )
     environment.filters |= {
-        "number": sentences.number,
-        "signed": sentences.signed,
-        "span": sentences.span,
+        f.__name__: f for f in (common.number, common.signed, common.span, some)
     }
-    environment.globals |= {"chart": chart, "drawing": drawing, "say": sentences, "ERRORS": ERRORS}
-    environment.globals |= {"record": record, "summary": summary, "details": details}
-    template = environment.get_template(f"{summary['study']}.html")
-    template.render()
-    figures |= zip(requests, runner.map(draw, list(requests.values())), strict=True)
-    for file, svg in figures.items():
-        runner.folder.write(f"figures/{file}.svg", svg)
-    runner.folder.write("report.html", template.render())
+    environment.tests["nan"] = math.isnan
+    environment.globals |= {"chart": chart, "drawing": drawing, "say": common, "ERRORS": ERRORS}
+    environment.globals |= values
+    page = environment.get_template(template)
+    page.render()
+    figures |= zip(requests, map_(draw, list(requests.values())), strict=True)
+    return page.render(), figures
+
+
+def in_words(summary: Document, findings: Any) -> Document:
+    """The summary, with the sentences that it repeats for programs. No report reads them."""
+    words = _sentences(summary["study"])
+    quoted: Callable[[object], Document] = getattr(words, "for_summary", lambda _: {})
+    entries = zip(summary["datasets"], findings.datasets, strict=True)
+    datasets = [written | quoted(entry) for written, entry in entries]
+    return summary | {"datasets": datasets, "conclusions": words.conclusions(findings)}
+
+
+def _sentences(study: str) -> ModuleType:
+    return import_module(f"tamiz.report.sentences.{study}")

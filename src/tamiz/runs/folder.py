@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
-import os
 import re
 import shutil
 import tomllib
@@ -12,19 +10,19 @@ import unicodedata
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-import tomli_w
-from filelock import FileLock, Timeout
-
 from tamiz.core.errors import InputError
-from tamiz.runs import storage
+from tamiz.core.files import UNFINISHED, write_whole
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from pathlib import Path
 
+FORMAT = 2
+
+Document = dict[str, Any]
+"""The contents of a JSON or TOML file."""
+
 _LOCK = ".lock"
-_UNFINISHED = ".unfinished"
 _WORK = ".work"
 
 
@@ -32,17 +30,6 @@ def file_name(position: int, name: str) -> str:
     """A safe, distinct file name for a data set, whatever its own name holds."""
     letters = unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower()
     return "-".join([f"{position + 1:02}", *re.findall(r"[a-z0-9]+", letters[:60])])
-
-
-def plain(value: Any) -> Any:
-    """`value` in JSON's own types, with null for what is undefined."""
-    if isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 class RunFolder:
@@ -57,31 +44,64 @@ class RunFolder:
             (self.path / name).is_file() for name in ("summary.json", "results.csv", "report.html")
         )
 
-    def check(self, record: dict[str, Any]) -> None:
-        """Refuse a folder that holds anything but the study in `record`."""
+    @contextmanager
+    def reading(self, name: str) -> Iterator[Path]:
+        """A file's path. Whatever goes wrong in making sense of it becomes a message."""
+        try:
+            yield self.path / name
+        except InputError:
+            raise
+        except Exception as error:
+            raise InputError(
+                f"{self.path} has no readable {name} ({type(error).__name__}: {error}). "
+                "Get a fresh copy, or run the study with a new --out."
+            ) from error
+
+    def document(self, name: str) -> Document:
+        with self.reading(name) as path:
+            parse = tomllib.loads if path.suffix == ".toml" else json.loads
+            return {**parse(path.read_text(encoding="utf-8-sig"))}
+
+    def check(self, record: Document, defaults: Document) -> None:
+        """Refuse a folder that holds anything but the study in `record`.
+
+        A setting that the folder's own record lacks is taken to have its value in `defaults`.
+        """
         if not self.path.exists():
             return
         remedy = "Nothing was changed. Choose another --out."
         if not self.path.is_dir():
             raise InputError(f"{self.path} is a file, not a folder. {remedy}")
         held = self._held_record()
-        if "provenance" not in held:
-            if {entry.name for entry in self.path.iterdir()} - {_LOCK, _UNFINISHED}:
+        if not isinstance(held.get("provenance"), dict):
+            if any(
+                e.name != _LOCK and not e.name.endswith(UNFINISHED) for e in self.path.iterdir()
+            ):
                 raise InputError(f"{self.path} already holds other files. {remedy}")
             return
         theirs, ours = held["provenance"], record["provenance"]
         if theirs.get("inputs") != ours["inputs"]:
             raise InputError(f"{self.path} holds a study of other or changed input. {remedy}")
-        if theirs.get("fingerprint") != ours["fingerprint"]:
-            changed = sorted(k for k in {*held, *record} if held.get(k) != record.get(k))
-            names = ", ".join(key for key in changed if key not in ("provenance", "data"))
+        # Files are known by their contents, so a run still resumes after its folders have moved.
+        compared = sorted({*held, *record} - {"provenance", "data", "test"})
+        if changed := [
+            key for key in compared if held.get(key, defaults.get(key)) != record.get(key)
+        ]:
+            names = ", ".join(changed)
             raise InputError(f"{self.path} holds a study with other settings ({names}). {remedy}")
         if not self.finished and theirs.get("versions") != ours["versions"]:
             raise InputError(f"{self.path} was started with other library versions. {remedy}")
 
     @contextmanager
-    def claimed(self, record: dict[str, Any]) -> Iterator[None]:
-        """Hold the folder for this study. The system frees it if the process dies."""
+    def locked(self) -> Iterator[None]:
+        """Hold the folder for writing. The system frees it if the process dies."""
+        from filelock import FileLock, Timeout
+
+        if link := next((path for path in self.path.rglob("*") if path.is_symlink()), None):
+            raise InputError(
+                f"{link} is a link, and writing through it could change other files. "
+                "Nothing was changed. Delete the link, or choose another --out."
+            )
         lock = FileLock(self.path / _LOCK)
         try:
             self.path.mkdir(parents=True, exist_ok=True)
@@ -95,47 +115,64 @@ class RunFolder:
                 f"Cannot write to {self.path}: {error.strerror}. Choose another --out."
             ) from error
         try:
-            self.check(record)
-            if not self._held_record():
-                self.write("study.toml", tomli_w.dumps(record))
             yield
         finally:
             lock.release()
 
+    @contextmanager
+    def claimed(self, record: Document, defaults: Document) -> Iterator[None]:
+        """Hold the folder for this study."""
+        import tomli_w
+
+        with self.locked():
+            self.check(record, defaults)
+            if not self._held_record():
+                self.write("study.toml", tomli_w.dumps(record))
+            yield
+
     def write(self, name: str, content: str | bytes) -> None:
-        unfinished, target = self.path / _UNFINISHED, self.path / name
+        target = self.path / name
+        # Names can come from a colleague's summary.json.
+        if not target.parent.resolve().is_relative_to(self.path.resolve()):
+            raise InputError(f"{target} lies outside the run folder, and was not written.")
         try:
-            with unfinished.open("wb") as file:
-                file.write(content.encode() if isinstance(content, str) else content)
-                file.flush()
-                os.fsync(file.fileno())
             target.parent.mkdir(exist_ok=True)
-            unfinished.replace(target)
+            write_whole(target, content)
         except OSError as error:
-            unfinished.unlink(missing_ok=True)
             raise InputError(
                 f"Cannot write {target}: {error.strerror}. Finished work is kept: put that right "
                 "and run the same command again."
             ) from error
 
-    def write_json(self, name: str, value: Any, indent: int | None = None) -> None:
-        self.write(name, json.dumps(plain(value), indent=indent, ensure_ascii=False) + "\n")
+    def write_json(self, name: str, document: Document, indent: int | None = None) -> None:
+        self.write(name, json.dumps(document, indent=indent, ensure_ascii=False) + "\n")
 
     def has_result(self, key: str) -> bool:
-        return (self.path / _WORK / f"{key}.zip").is_file()
+        """A damaged result counts as none, so that its work is done again."""
+        if not (self.path / _WORK / f"{key}.zip").is_file():
+            return False
+        try:
+            self.result(key)
+        except InputError:
+            return False
+        return True
 
     def save_result(self, key: str, result: Any) -> None:
+        from tamiz.runs import storage
+
         self.write(f"{_WORK}/{key}.zip", storage.dumps(result))
 
     def result(self, key: str) -> Any:
+        from tamiz.runs import storage
+
         return storage.load(self.path / _WORK / f"{key}.zip")
 
-    def finish(self, summary: dict[str, Any]) -> None:
+    def finish(self, summary: Document) -> None:
         self.write_json("summary.json", summary, indent=2)
         shutil.rmtree(self.path / _WORK, ignore_errors=True)
 
-    def _held_record(self) -> dict[str, Any]:
+    def _held_record(self) -> Document:
         try:
-            return tomllib.loads((self.path / "study.toml").read_text(encoding="utf-8"))
-        except (OSError, ValueError):
+            return self.document("study.toml")
+        except InputError:
             return {}

@@ -18,6 +18,7 @@ from tamiz.runs.storage import storable
 if TYPE_CHECKING:
     from tamiz.core.schema import Schema
     from tamiz.engine.cells import Cell
+    from tamiz.evaluation.intervals import Intervals
     from tamiz.evaluation.search import Vote
 
 
@@ -35,7 +36,7 @@ class SavedModels:
     roles : the model's name for "recommended", "searched", "baseline" and the like.
     cells : every done cell; a vote's members are positions in it.
     constant : what the constant baseline predicts.
-    errors : for a numeric target, each model's 5% and 95% validation residuals.
+    intervals : for a numeric target, each model's, from its validation errors.
     study : what else the study needs to predict, such as a zone's ETAS model.
     """
 
@@ -50,7 +51,7 @@ class SavedModels:
     votes: dict[str, Vote]
     thresholds: dict[str, float]
     constant: float | None = None
-    errors: dict[str, list[float]] = field(default_factory=dict)
+    intervals: dict[str, Intervals] = field(default_factory=dict)
     fitted: dict[str, FittedCell] = field(default_factory=dict)
     study: Any = None
 

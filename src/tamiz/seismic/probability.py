@@ -28,14 +28,6 @@ ETAS_ALONE = "ETAS"
 WITH_INDICATORS = "ETAS + the 16 indicators"
 WITH_SIGNALS = "ETAS + the sequence signals"
 
-_DESCRIPTIONS = {
-    ETAS_ALONE: "ETAS alone, since no correction showed a clear gain on validation rows",
-    WITH_INDICATORS: "ETAS, corrected by the 16 indicators",
-    WITH_SIGNALS: (
-        "ETAS, corrected for how productive, large, deep and tightly clustered the recent "
-        "earthquakes are, and for activity just outside the zone"
-    ),
-}
 
 # If ETAS is true, a likelihood ratio of 100 against it arises at most once in 100 catalogs.
 _CLEAR_EVIDENCE = math.log(100)
@@ -66,11 +58,6 @@ class Forecaster:
     def corrected(self) -> bool:
         """Whether the forecasts differ from those of `etas`."""
         return self.correction is not None
-
-    @property
-    def description(self) -> str:
-        """The model in plain words."""
-        return _DESCRIPTIONS[self.name]
 
     def probability(self, history: History, times: np.ndarray) -> np.ndarray:
         """The chance for the window after each time. Before the 70th event it is that of ETAS."""

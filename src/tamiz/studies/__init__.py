@@ -1,1 +1,3 @@
-"""The four studies: each plans cells, then analyses their stored predictions."""
+"""The studies. Each is a package with its settings and public call, its plan, and its results."""
+
+STUDIES = ("quake", "compare", "noise", "relate")

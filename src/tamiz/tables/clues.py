@@ -13,7 +13,7 @@ from tamiz.tables.cells import Cells, fold
 from tamiz.tables.dates import DATE
 from tamiz.tables.marks import missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.units import split_units
 
 # These only add weight to what the numbers show, and are needed only where numbers are few.
@@ -61,7 +61,7 @@ class Clues:
         Whether it has a date, or a code like P13, that varies as those of other rows do.
     """
 
-    def __init__(self, frame: pd.DataFrame, options: Options) -> None:
+    def __init__(self, frame: pd.DataFrame, options: TableOptions) -> None:
         frame = frame.iloc[:, :_MOST_COLUMNS]
         # One long column costs far less than many short ones.
         cells = pd.concat([column for _, column in frame.items()], ignore_index=True)
@@ -117,7 +117,7 @@ class Clues:
         return float(np.prod([weight for holds, weight in weights if holds]))
 
 
-def _numbers(texts: pd.Series, options: Options) -> np.ndarray:
+def _numbers(texts: pd.Series, options: TableOptions) -> np.ndarray:
     """Each text as a number, or NaN. A doubtful decimal mark is left for the column's reader."""
     bare, _ = split_units(with_plain_signs(texts))
     bare = bare[bare.str.fullmatch(NUMBER) & ~bare.str.match("[<>≤≥]")]

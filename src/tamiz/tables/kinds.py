@@ -13,7 +13,7 @@ from tamiz.tables.cells import Cells, first_of, fold, is_text, tidy, unaccented
 from tamiz.tables.dates import DATE, MONTHS, WEEKDAYS, has_zone, order_of, read_dates
 from tamiz.tables.marks import missing_labels, missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.units import split_units, standard_unit
 
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9)
@@ -28,7 +28,7 @@ _LONG_CODE = "[0-9]{16,}"
 class ColumnReader:
     """Gives a type to each text column of one table."""
 
-    def __init__(self, cells: Cells, options: Options) -> None:
+    def __init__(self, cells: Cells, options: TableOptions) -> None:
         self.options = options
         self.repairs = cells.repairs
         self.numbers = NumberReader(cells, options)

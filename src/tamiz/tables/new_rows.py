@@ -18,14 +18,14 @@ from tamiz.tables.files import naming
 from tamiz.tables.kinds import ColumnReader, typed_labels
 from tamiz.tables.marks import DASHES
 from tamiz.tables.numbers import NUMBER, NumberReader
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.records import DATES, LABELS, ColumnRecord
 from tamiz.tables.scales import held_to, is_plausible
 from tamiz.tables.sources import frame_cells, path_cells
 
 
 def read_like(
-    table: Any, records: Sequence[ColumnRecord], options: Options, *, partial: bool = False
+    table: Any, records: Sequence[ColumnRecord], options: TableOptions, *, partial: bool = False
 ) -> pd.DataFrame:
     """The recorded columns of a file or frame, in the kind, unit and scale that they had.
 
@@ -33,7 +33,7 @@ def read_like(
     ----------
     table : str, Path or frame
     records : list of ColumnRecord
-    options : Options
+    options : TableOptions
         What the user says of this file. Its own cells settle what they leave open, and only
         then the habits of the training file.
     partial : bool, default False
@@ -59,7 +59,7 @@ def read_like(
 
 
 class _Reader:
-    def __init__(self, cells: Cells, options: Options) -> None:
+    def __init__(self, cells: Cells, options: TableOptions) -> None:
         self.cells = cells
         self.options = options
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from tamiz.core.errors import AmbiguityError
 from tamiz.tables.cells import Cells, first_of, is_text
-from tamiz.tables.options import SHARE_OF_LIMIT, Options
+from tamiz.tables.options import SHARE_OF_LIMIT, TableOptions
 
 _GAP = "[ '\u2019\xa0\u202f\u2009]"
 _EXPONENT = "(?:[eE][-+]?[0-9]+)?"
@@ -57,7 +57,7 @@ def marks_shown(numbers: pd.Series) -> set[str]:
 class NumberReader:
     """Reads one table's numbers, letting its clear cells settle those like 1.100."""
 
-    def __init__(self, cells: Cells, options: Options) -> None:
+    def __init__(self, cells: Cells, options: TableOptions) -> None:
         self.cells = cells
         self.options = options
         self.marks_used: set[str] = set()

@@ -1,9 +1,7 @@
 """A summary of each column of a table."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 import numpy as np
 import pandas as pd
@@ -20,7 +18,25 @@ _STATISTICS: dict[str, Callable[[np.ndarray], Any]] = {
 _MOST_LABELS = 20
 
 
-def profile(frame: pd.DataFrame) -> list[dict[str, Any]]:
+class Histogram(TypedDict):
+    counts: list[int]
+    edges: NotRequired[list[float | str]]
+    labels: NotRequired[list[str]]
+
+
+class ColumnProfile(TypedDict):
+    name: str
+    kind: str
+    min: float | str | None
+    max: float | str | None
+    mean: float | str | None
+    median: float | str | None
+    distinct: int
+    missing: int
+    histogram: Histogram
+
+
+def profile(frame: pd.DataFrame) -> list[ColumnProfile]:
     """A JSON-ready entry for each column.
 
     An entry has `name`, `kind` (numeric, nominal, date or text), `min`, `max`, `mean`, `median`,
@@ -30,7 +46,7 @@ def profile(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [_entry(str(name), column) for name, column in frame.items()]
 
 
-def _entry(name: str, column: pd.Series) -> dict[str, Any]:
+def _entry(name: str, column: pd.Series) -> Any:
     present = column.dropna()
     distinct = int(present.nunique())
     if is_nominal(column):
@@ -48,13 +64,13 @@ def _iso(days: float) -> str:
     return from_days(days).isoformat().replace("+00:00", "Z")
 
 
-def _of_labels(present: pd.Series) -> dict[str, Any]:
+def _of_labels(present: pd.Series) -> Any:
     counts = present.value_counts().head(_BINS)
     counts = counts[counts > 0]
     return {"histogram": {"labels": list(map(label_text, counts.index)), "counts": counts.tolist()}}
 
 
-def _of_values(values: np.ndarray, write: Callable[[float], object]) -> dict[str, Any]:
+def _of_values(values: np.ndarray, write: Callable[[float], object]) -> Any:
     # Infinities have no place on an axis, and the squares of larger values overflow.
     values = values[np.abs(values) < 1e154]
     if not len(values):

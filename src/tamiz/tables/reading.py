@@ -13,7 +13,7 @@ from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
 from tamiz.tables.files import naming
 from tamiz.tables.kinds import ColumnReader, typed_labels, visible_labels
 from tamiz.tables.marks import DASHES
-from tamiz.tables.options import Options, as_list
+from tamiz.tables.options import TableOptions, as_list
 from tamiz.tables.sources import frame_cells, path_cells
 
 __all__ = ["as_frame", "find_column", "read_table"]
@@ -66,9 +66,23 @@ def read_table(
     -------
     DataFrame
         Numbers, datetimes and categoricals. ``attrs["repairs"]`` counts each kind of repair.
+
+    Examples
+    --------
+    >>> import pathlib, tamiz
+    >>> _ = pathlib.Path("plots.csv").write_text("site;yield\\nnorth;4,25\\nsouth;3,5\\n")
+    >>> tamiz.read_table("plots.csv")["yield"].tolist()
+    [4.25, 3.5]
     """
-    options = Options(
-        sheet, header_row, decimal, date_order, below_limit, as_list(missing), keep_case, encoding
+    options = TableOptions(
+        sheet=sheet,
+        header_row=header_row,
+        decimal=decimal,
+        date_order=date_order,
+        below_limit=below_limit,
+        missing=as_list(missing),
+        keep_case=keep_case,
+        encoding=encoding,
     )
     with naming(path):
         cells = path_cells(path, options, as_list(ignore))
@@ -88,12 +102,14 @@ def as_frame(
     Text columns are read as they would be from a file. Others keep their values.
     """
     options["missing"] = as_list(options.get("missing"))
-    return _typed(frame_cells(table), Options(**options), as_list(nominal), as_list(ignore), needed)
+    return _typed(
+        frame_cells(table), TableOptions(**options), as_list(nominal), as_list(ignore), needed
+    )
 
 
 def _typed(
     cells: Cells,
-    options: Options,
+    options: TableOptions,
     nominal: list[str],
     ignore: list[str],
     needed: Sequence[str] | None,

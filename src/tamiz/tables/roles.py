@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -10,15 +11,53 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import is_nominal
+from tamiz.tables.reading import find_column
 
 if TYPE_CHECKING:
-    from collections.abc import Collection
+    from collections.abc import Collection, Iterable
 
 _ID_NAME = re.compile(
     r"(?i:^|[^a-z])(?i:id|uid|key|index|serial)(?i:$|[^a-z])|[a-z]I[Dd]$|^Unnamed"
 )
 _FEWEST_ROWS_TO_JUDGE = 10
 _ROWS_TO_CHECK = 4000
+
+
+@dataclass(frozen=True)
+class Roles:
+    """The columns that the user gave a part to."""
+
+    targets: list[str]
+    inputs: list[str]
+    ignored: list[str]
+    group: str | None = None
+    time: str | None = None
+    by: str | None = None
+    size: str | None = None
+
+    @property
+    def used(self) -> list[str]:
+        singles = filter(None, (self.group, self.time, self.by, self.size))
+        return [*self.targets, *self.inputs, *singles]
+
+    def spelled_as(self, columns: Collection[str]) -> Roles:
+        """Under the table's own names. Parts that exclude each other are refused."""
+
+        def found(names: Iterable[str]) -> list[str]:
+            return list(dict.fromkeys(find_column(columns, name) for name in names))
+
+        singles = (self.group, self.time, self.by, self.size)
+        roles = Roles(
+            found(self.targets),
+            found(self.inputs),
+            found(self.ignored),
+            *(name and find_column(columns, name) for name in singles),
+        )
+        if clash := [c for c in roles.inputs if c in (*roles.targets, *roles.ignored)]:
+            raise InputError(
+                f"Column {clash[0]!r} is given as an --input and also as a target or with --ignore."
+            )
+        return roles
 
 
 def is_identifier(column: pd.Series) -> bool:
@@ -43,10 +82,6 @@ def choose_inputs(
 ) -> tuple[list[str], list[str]]:
     """The input columns, and a notice of any left out. Those `asked` for are taken as they are."""
     if asked:
-        if clash := [name for name in asked if name in reserved]:
-            raise InputError(
-                f"Column {clash[0]!r} is given as an --input and also as a target or with --ignore."
-            )
         return [name for name in frame.columns if name in asked], []
     free = [name for name in frame.columns if name not in reserved]
     identifiers = [name for name in free if is_identifier(frame[name])]

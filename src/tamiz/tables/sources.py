@@ -17,7 +17,7 @@ from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
 from tamiz.tables.files import check_shape, read_bytes, to_utf8
 from tamiz.tables.layout import find_table
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.parquet import read_parquet
 from tamiz.tables.summaries import without_summaries
 from tamiz.tables.workbooks import SIGNATURES, read_sheet
@@ -32,7 +32,7 @@ def load(path: str | Path, encoding: str | None = None, repairs: Repairs | None 
     return content if is_binary else to_utf8(content, encoding, repairs)
 
 
-def path_cells(path: str | Path, options: Options, ignore: Sequence[str] = ()) -> Cells:
+def path_cells(path: str | Path, options: TableOptions, ignore: Sequence[str] = ()) -> Cells:
     """The cells in a file."""
     repairs = Repairs()
     cells = file_cells(load(path, options.encoding, repairs), options, ignore=ignore)
@@ -41,7 +41,10 @@ def path_cells(path: str | Path, options: Options, ignore: Sequence[str] = ()) -
 
 
 def file_cells(
-    content: bytes, options: Options, select: Selector | None = None, ignore: Sequence[str] = ()
+    content: bytes,
+    options: TableOptions,
+    select: Selector | None = None,
+    ignore: Sequence[str] = (),
 ) -> Cells:
     """The cells in loaded content.
 

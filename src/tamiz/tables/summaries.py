@@ -15,7 +15,7 @@ import pandas as pd
 from tamiz.tables.cells import Cells
 from tamiz.tables.clues import Clues
 from tamiz.tables.coincidence import Block
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 
 FOOTER = "totals and notes below the table skipped"
 
@@ -26,7 +26,7 @@ _SAMPLE_ROWS = 600
 _MOST_MISSES = 20
 
 
-def without_summaries(cells: Cells, options: Options) -> Cells:
+def without_summaries(cells: Cells, options: TableOptions) -> Cells:
     """The cells less their summary rows. The repairs also name any doubtful row that is kept."""
     frame = cells.frame
     if len(frame) < 3 or frame.empty or not _worth_searching(frame, options):
@@ -46,7 +46,7 @@ def without_summaries(cells: Cells, options: Options) -> Cells:
     return cells
 
 
-def _worth_searching(frame: pd.DataFrame, options: Options) -> bool:
+def _worth_searching(frame: pd.DataFrame, options: TableOptions) -> bool:
     """A long table is searched only if something stands out at one of its ends."""
     if len(frame) <= _SAMPLE_ROWS:
         return True

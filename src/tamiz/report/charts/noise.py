@@ -17,7 +17,6 @@ from tamiz.report.drawing import (
     SERIES,
     WIDE,
     canvas,
-    numbers,
     panels,
     plain_ticks,
     short,
@@ -26,22 +25,24 @@ from tamiz.report.drawing import (
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from tamiz.runs.results.noise import ColumnLoss, ErrorCurve, GalleryRow
+
 _LEVEL = "cells changed (%)"
 _LAYOUTS = {"rows": "in each row", "columns": "in each column", "matrix": "in the whole table"}
 _ERRORS = {"classification": "misclassified (%)", "regression": "error (mean = 100)"}
 _MOST_COLUMNS = 12
 
 
-def _styles(models: list[dict[str, Any]]) -> list[dict[str, Any]]:
+def _styles(models: list[ErrorCurve]) -> list[dict[str, Any]]:
     """The same colour for a model in every chart; the constant is grey and dashed."""
     others = cycle(product(("-", "-.", ":"), [colour for colour in SERIES if colour != GREY]))
-    pairs = [("--", GREY) if model["name"] == "constant" else next(others) for model in models]
+    pairs = [("--", GREY) if model.name == "constant" else next(others) for model in models]
     return [{"linestyle": line, "color": colour} for line, colour in pairs]
 
 
-def _error_axis(ax: Axes, models: list[dict[str, Any]], task: str) -> None:
+def _error_axis(ax: Axes, models: list[ErrorCurve], task: str) -> None:
     """Logarithmic where a model that runs away would flatten the rest."""
-    errors = numbers([model["error"] for model in models])
+    errors = np.array([model.error for model in models])
     if task == "regression" and errors.max() > 300:
         ax.set_yscale("log")
         ax.set_ylim(bottom=max(0.7 * errors.min(), 1))
@@ -52,20 +53,20 @@ def _error_axis(ax: Axes, models: list[dict[str, Any]], task: str) -> None:
     ax.set_ylabel(_ERRORS[task])
 
 
-def _legend(figure: Figure, ax: Axes, models: list[dict[str, Any]], per_row: int) -> None:
-    names = [short(model["name"], 22) for model in models]
+def _legend(figure: Figure, ax: Axes, models: list[ErrorCurve], per_row: int) -> None:
+    names = [short(model.name, 22) for model in models]
     figure.legend(ax.lines, names, loc="outside upper left", ncols=per_row)
 
 
-def curves(models: list[dict[str, Any]], levels: list[float], task: str) -> Figure:
+def curves(models: list[ErrorCurve], levels: list[float], task: str) -> Figure:
     """A panel for each layout."""
-    layouts = list(models[0]["layouts"])
+    layouts = list(models[0].layouts)
     figure, axes = panels(len(layouts), len(layouts), 3.2 + 0.03 * len(models), sharey=True)
     for ax, layout in zip(axes, layouts, strict=True):
         for model, style in zip(models, _styles(models), strict=True):
-            curve = model["layouts"][layout]
-            ax.plot(levels, numbers(curve["error"]), **style)
-            ax.fill_between(levels, *numbers(curve["band"]), color=style["color"], alpha=0.12, lw=0)
+            curve = model.layouts[layout]
+            ax.plot(levels, curve.error, **style)
+            ax.fill_between(levels, *curve.band, color=style["color"], alpha=0.12, lw=0)
         ax.set(xlabel=f"cells changed {_LAYOUTS[layout]} (%)", xlim=(0, levels[-1]))
         ax.grid(axis="y", alpha=0.25)
     _error_axis(axes[0], models, task)
@@ -73,23 +74,23 @@ def curves(models: list[dict[str, Any]], levels: list[float], task: str) -> Figu
     return figure
 
 
-def increases(models: list[dict[str, Any]], levels: list[float]) -> Figure:
+def increases(models: list[ErrorCurve], levels: list[float]) -> Figure:
     figure, ax = canvas()
     for model, style in zip(models, _styles(models), strict=True):
-        error = numbers(model["error"])
+        error = model.error
         ax.plot(levels, error - error[0], **style)
     ax.set(xlabel=_LEVEL, ylabel="increase in error (points)", xlim=(0, levels[-1]))
     _legend(figure, ax, models, 4)
     return figure
 
 
-def boxes(models: list[dict[str, Any]], levels: list[float], task: str) -> Figure:
+def boxes(models: list[ErrorCurve], levels: list[float], task: str) -> Figure:
     """At each level, a box for each model."""
     figure, ax = canvas(WIDE, 3.2 + 0.03 * len(models))
     width = 0.8 / len(models)
     for i, (model, style) in enumerate(zip(models, _styles(models), strict=True)):
         places = np.arange(len(levels)) + (i + 0.5) * width - 0.4
-        least, lower, median, upper, most = numbers(model["boxes"])
+        least, lower, median, upper, most = model.boxes
         ax.vlines(places, least, most, color=style["color"], linewidth=0.8)
         ax.vlines(places, lower, upper, color=style["color"], lw=min(500 * width / len(levels), 14))
         ax.hlines(median, places - width / 2, places + width / 2, color=INK, linewidth=1)
@@ -103,12 +104,12 @@ def boxes(models: list[dict[str, Any]], levels: list[float], task: str) -> Figur
     return figure
 
 
-def columns(ranking: list[dict[str, Any]]) -> Figure:
+def columns(ranking: list[ColumnLoss]) -> Figure:
     shown = ranking[:_MOST_COLUMNS]
     figure, ax = canvas(HALF, 0.8 + 0.215 * len(shown))
-    increase, margin = numbers([(c["increase"], c["error_margin"]) for c in shown]).T
+    increase, margin = np.array([(c.increase, c.error_margin) for c in shown]).T
     ax.barh(range(len(shown)), increase, 0.7, xerr=np.nan_to_num(margin), color=BLUE, ecolor=INK)
-    ax.set_yticks(range(len(shown)), [short(column["column"], 26) for column in shown])
+    ax.set_yticks(range(len(shown)), [short(column.column, 26) for column in shown])
     ax.invert_yaxis()
     ax.set_xlabel("increase in error (points)")
     return figure
@@ -122,22 +123,22 @@ def _frame_training_points(ax: Axes, points: np.ndarray) -> None:
             ax.set(**{limits: (low - (high - low) / 4, high + (high - low) / 4)})
 
 
-def gallery(rows: list[dict[str, Any]]) -> Figure:
+def gallery(rows: list[GalleryRow]) -> Figure:
     """A row of panels for each table. A point has two coordinates and, for classes, a third."""
     figure = Figure((WIDE, 1.9 * len(rows)), layout="constrained")
     grid = figure.subplots(
-        len(rows), len(rows[0]["panels"]), sharex="row", sharey="row", squeeze=False
+        len(rows), len(rows[0].panels), sharex="row", sharey="row", squeeze=False
     )
     for axes, row in zip(grid, rows, strict=True):
-        for ax, panel in zip(axes, row["panels"], strict=True):
-            x, y, *classes = numbers(panel["points"]).T
+        for ax, panel in zip(axes, row.panels, strict=True):
+            x, y, *classes = panel.points.T
             codes = classes[0].astype(int) if classes else np.zeros(len(x), dtype=int)
             for code in np.unique(codes):
                 own, colour = codes == code, SERIES[code % len(SERIES)]
                 ax.plot(x[own], y[own], "o", color=colour, markersize=2.5, markeredgewidth=0)
-            ax.set_title(panel["title"] if row is rows[0] else "")
+            ax.set_title(panel.title if row is rows[0] else "")
             ax.xaxis.set_major_locator(MaxNLocator(4))
             ax.yaxis.set_major_locator(MaxNLocator(4))
-        _frame_training_points(axes[0], numbers(row["panels"][0]["points"]))
-        axes[0].set_ylabel(short(row["name"], 22))
+        _frame_training_points(axes[0], np.array(row.panels[0].points))
+        axes[0].set_ylabel(short(row.name, 22))
     return figure

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
@@ -15,30 +15,33 @@ from tamiz.report.drawing import (
     RED,
     WIDE,
     canvas,
-    numbers,
     panels,
     plain_ticks,
     short,
 )
-from tamiz.report.sentences import METRIC_NAMES, number
+from tamiz.report.sentences.common import METRIC_NAMES, number
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from tamiz.evaluation.ranking import Ranking
+    from tamiz.runs.results.common import ParameterCurve, ScoreGrid
+    from tamiz.runs.results.compare import TreeSize
+
 _MOST_RANKED = 22
 
 
-def heat_map(grid: dict[str, Any], lower_is_better: bool) -> Figure:
+def heat_map(grid: ScoreGrid, lower_is_better: bool) -> Figure:
     """Preparations by methods, both sorted best first, with each one's mean at the edge."""
     sign = 1 if lower_is_better else -1
-    row_means, column_means = numbers(grid["row_means"]), numbers(grid["column_means"])
+    row_means, column_means = grid.row_means, grid.column_means
     # Means over fewer pairings are not comparable, so those lines go last.
-    blank = np.isnan(numbers(grid["scores"]))
+    blank = np.isnan(grid.scores)
     rows = np.lexsort([sign * row_means, blank.sum(axis=1)])
     columns = np.lexsort([sign * column_means, blank.sum(axis=0)])
     scores = np.block(
         [
-            [numbers(grid["scores"])[np.ix_(rows, columns)], row_means[rows, None]],
+            [grid.scores[np.ix_(rows, columns)], row_means[rows, None]],
             [column_means[None, columns], np.full((1, 1), np.nan)],
         ]
     )
@@ -69,25 +72,25 @@ def heat_map(grid: dict[str, Any], lower_is_better: bool) -> Figure:
             )
     ax.axhline(len(rows), color="white", linewidth=4)
     ax.axvline(len(columns), color="white", linewidth=4)
-    labels = [*(grid["columns"][j] for j in columns), "mean"]
+    labels = [*(grid.columns[j] for j in columns), "mean"]
     ax.set_xticks(
         np.arange(len(labels)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor"
     )
-    ax.set_yticks(np.arange(len(scores)) + 0.5, [*(short(grid["rows"][i]) for i in rows), "mean"])
+    ax.set_yticks(np.arange(len(scores)) + 0.5, [*(short(grid.rows[i]) for i in rows), "mean"])
     ax.invert_yaxis()
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
     return figure
 
 
-def critical_difference(ranking: dict[str, Any]) -> Figure:
+def critical_difference(ranking: Ranking) -> Figure:
     """A line for each method, so that names stay readable. Bars join those that do not differ."""
-    methods = ranking["methods"][:_MOST_RANKED]
-    ranks = numbers([method["mean_rank"] for method in methods])
+    methods = ranking.methods[:_MOST_RANKED]
+    ranks = np.array([method.mean_rank for method in methods])
     figure, ax = canvas(HALF, 0.9 + 0.2 * len(methods))
     ax.plot(ranks, range(len(ranks)), "o", color=BLUE, markersize=4)
-    ax.set_yticks(range(len(ranks)), [short(method["name"]) for method in methods])
-    if difference := ranking.get("critical_difference"):
+    ax.set_yticks(range(len(ranks)), [short(method.name) for method in methods])
+    if difference := ranking.critical_difference:
         ax.axvspan(ranks[0], ranks[0] + difference, color=BLUE, alpha=0.08, linewidth=0)
         reach = np.searchsorted(ranks, ranks + difference, side="right") - 1
         starts = [i for i, last in enumerate(reach) if last > i and (i == 0 or last > reach[i - 1])]
@@ -108,27 +111,25 @@ def critical_difference(ranking: dict[str, Any]) -> Figure:
     return figure
 
 
-def parameter_curves(curves: list[dict[str, Any]], metric: str) -> Figure:
+def parameter_curves(curves: list[ParameterCurve], metric: str) -> Figure:
     figure, axes = panels(len(curves), 4, 2.0)
     for ax, curve in zip(axes, curves, strict=True):
-        ax.plot(numbers(curve["y"]), "o-", markersize=3)
-        ax.set_xticks(range(len(curve["x"])), [f"{x:g}" for x in curve["x"]])
+        ax.plot(curve.y, "o-", markersize=3)
+        ax.set_xticks(range(len(curve.x)), [f"{x:g}" for x in curve.x])
         ax.yaxis.set_major_locator(MaxNLocator(4))
-        ax.set_title(curve["title"])
+        ax.set_title(curve.title)
     axes[0].set_ylabel(METRIC_NAMES[metric])
     return figure
 
 
-def accuracy_against_size(
-    sizes: list[dict[str, Any]], metric: str, baseline: float | None
-) -> Figure:
+def accuracy_against_size(sizes: list[TreeSize], metric: str, baseline: float) -> Figure:
     figure, ax = canvas()
-    for family in dict.fromkeys(tree["family"] for tree in sizes):
-        x, y = numbers([(t["size"], t["score"]) for t in sizes if t["family"] == family]).T
+    for family in dict.fromkeys(tree.family for tree in sizes):
+        x, y = np.array([(t.size, t.score) for t in sizes if t.family == family]).T
         ax.plot(x, y, "o", markersize=4, label=family, alpha=0.8)
-    x, y = numbers([(tree["size"], tree["score"]) for tree in sizes if tree["chosen"]]).T
+    x, y = np.array([(tree.size, tree.score) for tree in sizes if tree.chosen]).T
     ax.plot(x, y, "o", markersize=11, markerfacecolor="none", color=RED)
-    if baseline is not None:
+    if not np.isnan(baseline):
         ax.axhline(baseline, color=GREY, linestyle="--", linewidth=1, label="baseline")
     ax.set(
         xscale="log", xlabel="size (nodes or rules)", ylabel=f"validation {METRIC_NAMES[metric]}"

@@ -10,15 +10,24 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from tamiz.report.drawing import BLUE, GREY, INK, ORANGE, RED, WIDE, canvas, numbers, plain_ticks
+from tamiz.report.drawing import BLUE, GREY, INK, ORANGE, RED, WIDE, canvas, plain_ticks
 from tamiz.seismic.zones import EARTH_RADIUS_KM
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
+    from tamiz.runs.results.quake import (
+        AlarmRecord,
+        Curves,
+        DrawnEvents,
+        ForecastSeries,
+        MagnitudeFrequency,
+    )
+    from tamiz.seismic.zones import Zone
+
 
 def _dates(days: Any) -> np.ndarray:
-    return (numbers(days) * 86400).astype("datetime64[s]")
+    return (np.array(days) * 86400).astype("datetime64[s]")
 
 
 def _near(longitude: np.ndarray, centre: float) -> np.ndarray:
@@ -41,11 +50,11 @@ def _circle(latitude: float, longitude: float, radius_km: float) -> tuple[np.nda
     return longitude + np.degrees(east), np.degrees(np.arcsin(height))
 
 
-def epicentres(events: dict[str, Any], zone: dict[str, Any], magnitude: float) -> Figure:
+def epicentres(events: DrawnEvents, zone: Zone, magnitude: float) -> Figure:
     figure, ax = canvas(height=4.2)
-    latitude, longitude, size = (numbers(events[k]) for k in ("latitude", "longitude", "magnitude"))
+    latitude, longitude, size = events.latitude, events.longitude, events.magnitude
     centre = float(np.degrees(np.angle(np.exp(1j * np.radians(longitude)).mean())))
-    longitude, target = _near(longitude, centre), np.array(events["is_target"])
+    longitude, target = _near(longitude, centre), np.array(events.is_target)
     ax.plot(
         longitude[~target],
         latitude[~target],
@@ -63,8 +72,10 @@ def epicentres(events: dict[str, Any], zone: dict[str, Any], magnitude: float) -
             longitude[these], latitude[these], "o", color=RED, markerfacecolor="none", alpha=0.8,
             markersize=4 + 4 * step, markeredgewidth=0.7, label=f"M{magnitude + step:g}+",
         )  # fmt: skip
-    if zone["radius_km"]:
-        x, y = _circle(zone["latitude"], float(_near(zone["longitude"], centre)), zone["radius_km"])
+    if zone.radius_km and zone.latitude is not None and zone.longitude is not None:
+        x, y = _circle(
+            zone.latitude, float(_near(np.array(zone.longitude), centre)), zone.radius_km
+        )
         ax.plot(x, y, "--", color=INK, linewidth=0.8)
     ax.margins(0.08)
     (west, east), (south, north) = ax.get_xlim(), ax.get_ylim()
@@ -81,21 +92,21 @@ def epicentres(events: dict[str, Any], zone: dict[str, Any], magnitude: float) -
     return figure
 
 
-def magnitude_frequency(frequency: dict[str, Any]) -> Figure:
+def magnitude_frequency(frequency: MagnitudeFrequency) -> Figure:
     figure, ax = canvas(height=4.2)
-    magnitudes, mc, b = numbers(frequency["magnitudes"]), frequency["mc"], frequency["b_value"]
+    magnitudes, mc, b = frequency.magnitudes, frequency.mc, frequency.b_value
     ax.plot(
         magnitudes,
-        frequency["cumulative"],
+        frequency.cumulative,
         "o",
         color=BLUE,
         markersize=4,
         label="this size or more",
     )
-    ax.plot(magnitudes, frequency["counts"], "^", color=GREY, markersize=3, label="in each tenth")
-    if b:
+    ax.plot(magnitudes, frequency.counts, "^", color=GREY, markersize=3, label="in each tenth")
+    if b > 0:
         ends = np.array([mc, magnitudes.max()])
-        line = frequency["n_complete"] * 10 ** (-b * (ends - mc))
+        line = frequency.n_complete * 10 ** (-b * (ends - mc))
         ax.plot(ends, line, color=INK, linewidth=1, label=f"Gutenberg–Richter, b = {b:.2f}")
     ax.axvline(mc, color=RED, linestyle="--", linewidth=1, label=f"Mc = {mc:g}")
     ax.set(yscale="log", xlabel="magnitude", ylabel="earthquakes before the test cut")
@@ -105,13 +116,13 @@ def magnitude_frequency(frequency: dict[str, Any]) -> Figure:
     return figure
 
 
-def timeline(events: dict[str, Any], cuts: list[float], alarms: dict[str, Any]) -> Figure:
+def timeline(events: DrawnEvents, cuts: list[float], alarms: dict[str, AlarmRecord]) -> Figure:
     figure = Figure((WIDE, 3.6), layout="constrained")
     top, bottom = figure.subplots(2, sharex=True, height_ratios=[5, 1])
     when, size, target = (
-        _dates(events["days"]),
-        numbers(events["magnitude"]),
-        np.array(events["is_target"]),
+        _dates(events.days),
+        events.magnitude,
+        np.array(events.is_target),
     )
     top.plot(
         when[~target], size[~target], ".", color=BLUE, markersize=3, alpha=0.4, markeredgewidth=0
@@ -120,7 +131,7 @@ def timeline(events: dict[str, Any], cuts: list[float], alarms: dict[str, Any]) 
     top.set_ylabel("magnitude")
     _mark_periods(top, [when[0], *_dates(cuts), when[-1]])
     for lane, record in enumerate(alarms.values()):
-        periods = numbers(record["periods"]).reshape(-1, 2)
+        periods = record.periods.reshape(-1, 2)
         # Matplotlib also counts dates in days since 1970.
         bottom.broken_barh(periods, (lane - 0.35, 0.7), color=ORANGE, linewidth=0.3)
     bottom.set_yticks(range(len(alarms)), [f"{role} alarm" for role in alarms])
@@ -142,13 +153,11 @@ def _mark_periods(ax: Axes, edges: list[Any]) -> None:
         ax.text(start, 1.02, f" {name}", transform=ax.get_xaxis_transform())
 
 
-def probability_through_time(series: dict[str, Any]) -> Figure:
+def probability_through_time(series: ForecastSeries) -> Figure:
     figure, ax = canvas(WIDE, 2.9)
-    ax.plot(
-        _dates(series["days"]), series["probability"], color=BLUE, linewidth=0.7, label="forecast"
-    )
-    ax.axhline(series["usual"], color=GREY, linestyle="--", linewidth=1, label="usual probability")
-    targets = _dates(series["targets"])
+    ax.plot(_dates(series.days), series.probability, color=BLUE, linewidth=0.7, label="forecast")
+    ax.axhline(series.usual, color=GREY, linestyle="--", linewidth=1, label="usual probability")
+    targets = _dates(series.targets)
     ax.plot(
         targets,
         np.full(len(targets), 1.25),
@@ -161,14 +170,14 @@ def probability_through_time(series: dict[str, Any]) -> Figure:
     ax.set(yscale="log", ylabel="probability")
     ax.set_ylim(top=1.5)
     ax.margins(x=0.01)
-    low = min(series["probability"])
+    low = min(series.probability)
     ax.set_yticks([tick for tick in (0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1) if tick > low / 1.5])
     plain_ticks(ax.yaxis)
     figure.legend(loc="outside upper center", ncols=3)
     return figure
 
 
-def reliability(kinds: dict[str, Any]) -> Figure:
+def reliability(kinds: Curves) -> Figure:
     figure, ax = canvas()
     ax.plot([0, 1], [0, 1], color=GREY, linewidth=1)
     for kind, bins in kinds.items():
@@ -182,7 +191,7 @@ def reliability(kinds: dict[str, Any]) -> Figure:
     return figure
 
 
-def molchan(curves: dict[str, Any]) -> Figure:
+def molchan(curves: Curves) -> Figure:
     figure, ax = canvas()
     ax.plot([0, 1], [1, 0], color=GREY, linewidth=1, label="no skill")
     styles = {"etas": ("ETAS", RED, "--"), "probability": ("forecast", BLUE, "-")}

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.figure import Figure
 
-from tamiz.report.drawing import BLUE, GREY, HALF, RED, canvas, numbers, plain_ticks, short
+from tamiz.report.drawing import BLUE, GREY, HALF, RED, canvas, plain_ticks, short
+
+if TYPE_CHECKING:
+    from tamiz.runs.results.compare import Clustering, RegressionFit
 
 
-def predicted_against_observed(fit: dict[str, Any], target: str) -> Figure:
-    observed, predicted = numbers(fit["observed"]), numbers(fit["predicted"])
+def predicted_against_observed(fit: RegressionFit, target: str) -> Figure:
+    observed, predicted = fit.observed, fit.predicted
     figure, ax = canvas()
     ends = [min(observed.min(), predicted.min()), max(observed.max(), predicted.max())]
     ax.plot(ends, ends, color=GREY, linewidth=1)
@@ -26,13 +29,11 @@ def predicted_against_observed(fit: dict[str, Any], target: str) -> Figure:
     return figure
 
 
-def tolerance_curve(fit: dict[str, Any], target: str, tolerance: float | None) -> Figure:
+def tolerance_curve(fit: RegressionFit, target: str, tolerance: float | None) -> Figure:
     figure, ax = canvas()
-    ax.plot(
-        fit["tolerances"], 100 * numbers(fit["searched_within"]), color=BLUE, label="searched model"
-    )
-    constant = 100 * numbers(fit["constant_within"])
-    ax.plot(fit["tolerances"], constant, "--", color=GREY, label="best constant for each tolerance")
+    ax.plot(fit.tolerances, 100 * fit.searched_within, color=BLUE, label="searched model")
+    constant = 100 * fit.constant_within
+    ax.plot(fit.tolerances, constant, "--", color=GREY, label="best constant for each tolerance")
     if tolerance is not None:
         ax.axvline(tolerance, color=RED, linewidth=1)
     ax.set(
@@ -44,21 +45,23 @@ def tolerance_curve(fit: dict[str, Any], target: str, tolerance: float | None) -
     return figure
 
 
-def cluster_diagnostics(framing: dict[str, Any]) -> Figure:
+def cluster_diagnostics(clustering: Clustering) -> Figure:
     """Whichever of silhouette, merge heights and neighbour distances this clustering used."""
     figure = Figure((HALF, 2.6), layout="constrained")
-    first, *second = figure.subplots(1, 1 + ("merge_heights" in framing), squeeze=False)[0]
-    if "eps" in framing:
-        first.plot(framing["neighbour_distances"])
-        first.axhline(framing["eps"], color=RED, linewidth=1, label="eps")
+    first, *second = figure.subplots(1, 1 + (clustering.merge_heights is not None), squeeze=False)[
+        0
+    ]
+    if clustering.eps is not None:
+        first.plot(clustering.neighbour_distances)
+        first.axhline(clustering.eps, color=RED, linewidth=1, label="eps")
         first.set(xlabel="rows, sorted", ylabel="distance to the 5th neighbour")
         first.legend()
     else:
-        first.plot(*numbers([(t["k"], t["score"]) for t in framing["silhouette"]]).T, "o-")
-        first.axvline(framing["k"], color=RED, linewidth=1)
+        first.plot(*np.array([(t["k"], t["score"]) for t in clustering.silhouette or ()]).T, "o-")
+        first.axvline(clustering.k, color=RED, linewidth=1)
         first.set(xlabel="number of clusters", ylabel="silhouette")
     for ax in second:
-        heights = framing["merge_heights"]
+        heights = clustering.merge_heights or []
         ax.plot(range(1, len(heights) + 1), heights, "o-", markersize=3)
         ax.set(xlabel="merge, from the last", ylabel="dendrogram height")
     return figure

@@ -6,8 +6,18 @@ from typing import Any
 # A record's fields as the file describes them: see `tamiz.runs.storage`.
 Fields = dict[str, Any]
 
+
+def _saved_models(fields: Fields) -> Fields:
+    """Each model's two residuals are an interval that does not follow the prediction's size."""
+    intervals = {
+        name: {"record": "intervals", "fields": {"below": below, "above": above}}
+        for name, (below, above) in fields.pop("errors")["dict"].items()
+    }
+    return fields | {"intervals": {"dict": intervals}}
+
+
 # By tag, for each record whose fields have changed: from format 1's fields to today's.
-CHANGES: dict[str, Callable[[Fields], Fields]] = {}
+CHANGES: dict[str, Callable[[Fields], Fields]] = {"saved-models": _saved_models}
 
 # Every class that format 1 could hold.
 TAGS = {

@@ -14,7 +14,7 @@ from tamiz.seismic.catalogs import columns as names
 from tamiz.tables.cells import Cells, first_of, is_text
 from tamiz.tables.marks import missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, to_floats, with_plain_signs
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 
 _SPACE = "[ \xa0\u202f\u3000]*"
 _UNITS = {
@@ -58,7 +58,7 @@ class Fields:
     """
 
     def __init__(
-        self, cells: Cells, given: Mapping[str, str], options: Options, lenient: bool = False
+        self, cells: Cells, given: Mapping[str, str], options: TableOptions, lenient: bool = False
     ) -> None:
         self.cells = cells
         self.given = given

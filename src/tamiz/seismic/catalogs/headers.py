@@ -12,7 +12,7 @@ from tamiz.tables.cells import Cells, Selector
 from tamiz.tables.dates import DATE
 from tamiz.tables.delimited import find_delimiter
 from tamiz.tables.layout import NO_HEADER
-from tamiz.tables.options import Options
+from tamiz.tables.options import TableOptions
 from tamiz.tables.sources import file_cells
 from tamiz.tables.summaries import without_summaries
 
@@ -30,7 +30,7 @@ _LAYOUTS = [
 ]
 
 
-def table_cells(content: bytes, options: Options, select: Selector, by_number: bool) -> Cells:
+def table_cells(content: bytes, options: TableOptions, select: Selector, by_number: bool) -> Cells:
     """The cells of a catalog that is a table. With `by_number`, it may go without names."""
     try:
         cells = _without_totals(file_cells(content, options, select), options)
@@ -45,7 +45,7 @@ def table_cells(content: bytes, options: Options, select: Selector, by_number: b
     return _in_known_layout(cells)
 
 
-def _without_totals(cells: Cells, options: Options) -> Cells:
+def _without_totals(cells: Cells, options: TableOptions) -> Cells:
     """A row with a date is an event, however like a mean, so only one without starts a search."""
     names = list(cells.frame.columns)
     dates = [*candidates(names, "date"), *candidates(names, "time")]
@@ -59,7 +59,7 @@ def _without_totals(cells: Cells, options: Options) -> Cells:
     return without_summaries(cells, options) if cells.frame.dtypes.eq("str").all() else cells
 
 
-def _from_comments(content: bytes, options: Options, select: Selector) -> Cells | None:
+def _from_comments(content: bytes, options: TableOptions, select: Selector) -> Cells | None:
     """The table under the last comment that names a catalog's columns, one for each."""
     if not re.match(rf"\s*{_MARK}".encode(), content):
         return None

@@ -22,7 +22,7 @@ from tamiz.seismic.catalogs.times import origin_times
 from tamiz.seismic.catalogs.timezones import parse_timezone
 from tamiz.tables.cells import Cells, Repairs, matching_columns
 from tamiz.tables.files import naming
-from tamiz.tables.options import Options, as_list
+from tamiz.tables.options import TableOptions, as_list
 from tamiz.tables.sources import frame_cells, load, with_index_as_columns
 
 if TYPE_CHECKING:
@@ -97,8 +97,13 @@ def read_catalog(
     """
     if not paths:
         raise InputError("No catalog was given. Name a file, or try example:japan.")
-    options = Options(
-        sheet, header_row, decimal, date_order, missing=as_list(missing), encoding=encoding
+    options = TableOptions(
+        sheet=sheet,
+        header_row=header_row,
+        decimal=decimal,
+        date_order=date_order,
+        missing=as_list(missing),
+        encoding=encoding,
     )
     zone = parse_timezone(timezone) if timezone else None
     reader = _SourceReader(dict(columns or {}), options, zone, several=len(paths) > 1)
@@ -114,7 +119,7 @@ def every_event(text: bytes, lenient: bool = False) -> pd.DataFrame:
 
     With `lenient`, a value that cannot be right is missing, where it would be an error.
     """
-    reader = _SourceReader({}, Options(), None, several=False)
+    reader = _SourceReader({}, TableOptions(), None, several=False)
     return reader.events(fdsn_text(text) or reader.cells(text), lenient)
 
 
@@ -122,7 +127,7 @@ class _SourceReader:
     """Reads sources one by one, keeping the count of repairs over them all."""
 
     def __init__(
-        self, given: dict[str, str], options: Options, zone: tzinfo | None, several: bool
+        self, given: dict[str, str], options: TableOptions, zone: tzinfo | None, several: bool
     ) -> None:
         self.given = given
         self.options = options

@@ -3,47 +3,32 @@
 from __future__ import annotations
 
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.engine.cells import Cell, Spec
 from tamiz.evaluation.metrics import direction
-from tamiz.studies.analysis import Analysis
+from tamiz.studies.noise.copies import full_loss, losses
 from tamiz.studies.noise.curves import Losses, area
-from tamiz.studies.noise.trial import full_loss, losses
 
 if TYPE_CHECKING:
-    from tamiz.evaluation.goal import Goal
-    from tamiz.evaluation.search import Search
-    from tamiz.studies.noise.guests import Guest
+    from tamiz.engine.analysis import Analysis
     from tamiz.studies.noise.settings import NoiseSettings
     from tamiz.studies.noise.tasks import NoisyOutcome
+    from tamiz.studies.noise.user_models import UserModel
 
 CONSTANT = Cell((), Spec("constant"))
 USEFUL_SHARE = 0.5
 
 
-class SingleModelAnalysis(Analysis):
-    """The choice on clean rows. Votes take no part, since they have no curves."""
-
-    def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
-        search = super().search(split, goal)
-        search.votes = False
-        return search
-
-
 class Robustness:
     """The robust model is chosen on noisy validation rows. Test rows are only ever scored.
 
-    Parameters
-    ----------
-    outcomes : for each fold, the outcome of each model's name.
-
     Attributes
     ----------
-    names : the cells that are done, then the guests that are.
+    names : the cells that are done, then the user's models that are.
     useful : the cells that are worth having on clean validation rows.
     robust : the useful cell with the least validation area, or None if no cell is useful.
     """
@@ -51,26 +36,29 @@ class Robustness:
     def __init__(
         self,
         analysis: Analysis,
-        outcomes: list[dict[str, NoisyOutcome]],
-        guests: list[Guest],
+        user_models: list[UserModel],
         settings: NoiseSettings,
     ) -> None:
         self.analysis, self.dataset = analysis, analysis.dataset
-        self.outcomes, self.guests, self.settings = outcomes, guests, settings
+        self.user_models, self.settings = user_models, settings
+        self.outcomes = cast("list[dict[str, NoisyOutcome]]", analysis.predictions.outcomes)
         y = self.dataset.y
         self._full = np.array(
             [full_loss(y[f.held], y[f.train], self.dataset.n_classes) for f in self.dataset.folds]
         )
         self.cells = [cell.name for cell in analysis.predictions.cells]
         self._require_curves()
-        self.names = self.cells + [guest.name for guest in guests if not self.failure(guest)]
+        self.names = self.cells + [model.name for model in user_models if not self.failure(model)]
         learnt = analysis.recommended not in (analysis.baseline, CONSTANT.name)
         self.useful = self._useful() if learnt else []
         self.robust = self._most_robust(self.useful) if self.useful else None
+        for model in user_models:
+            failure = self.failure(model)
+            analysis.notices.append(f"{model.name} failed. {failure}" if failure else model.notice)
         analysis.roles["robust"] = self.robust or analysis.recommended
 
-    def failure(self, guest: Guest) -> str | None:
-        outcomes = (self.outcomes[number][guest.name] for number in self._folds("test"))
+    def failure(self, model: UserModel) -> str | None:
+        outcomes = (self.outcomes[number][model.name] for number in self._folds("test"))
         return next((o.notes[-1] for o in outcomes if o.status == "failed"), None)
 
     def by_level(self, name: str, part: str, layout: str, split: int | None = None) -> Losses:
@@ -102,10 +90,10 @@ class Robustness:
             chosen.append(self.over_layouts(name, "test", split))
         return Losses.together(chosen).error
 
-    def figures(self, curve: np.ndarray) -> dict[str, Any]:
+    def figures(self, curve: np.ndarray) -> dict[str, float]:
         """What the tables say of a curve. `increase` is how far `area` is above `clean`."""
         levels = self.settings.level
-        increase = area(curve - curve[0], levels)
+        increase = float(area(curve - curve[0], levels))
         return {
             "clean": curve[0],
             "last": curve[-1],

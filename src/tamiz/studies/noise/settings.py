@@ -1,20 +1,27 @@
-"""The settings of the noise study. docs/noise.md explains each."""
+"""The options that only `noise` has."""
 
 from __future__ import annotations
 
-from pathlib import Path
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BeforeValidator, Field
+from annotated_types import Ge, Interval, MinLen
 
 from tamiz.core.errors import InputError
-from tamiz.studies.settings import Positive, SplitSettings, TableSettings, comma_separated
+from tamiz.core.options import comma_separated, option
+from tamiz.studies.common.settings import (
+    SPLIT,
+    Folds,
+    Positive,
+    Repeats,
+    TableSettings,
+    test_option,
+)
 
 Layout = Literal["rows", "columns", "matrix"]
 Kind = Literal["mixed", "numeric", "nominal", "missing"]
 
-_LEVELS = [5.0 * step for step in range(11)]
-_CLASS_SPLITS, _NUMBER_SPLITS = 4, 20
+_NOISE = "Noise"
 
 
 def _levels(value: Any) -> list[float]:
@@ -42,26 +49,50 @@ def _training_share(value: Any) -> float:
     raise InputError(f"{value} is not a share of the rows. Give a fraction between 0 and 1.")
 
 
+@dataclass(frozen=True, kw_only=True)
 class NoiseSettings(TableSettings):
-    """`models` holds a fingerprint of each model given from Python, so that runs are told apart."""
-
-    test: Path | None = None
-    split: Annotated[float, BeforeValidator(_training_share)] = 0.5
-    splits: Annotated[int, Field(ge=1, le=100)] | None = None
-    folds: Annotated[int, Field(ge=2, le=100)] = 3
-    kind: Kind = "mixed"
-    layout: Annotated[list[Layout], BeforeValidator(comma_separated), Field(min_length=1)] = Field(
-        list(get_args(Layout))
+    level: list[float] = option(
+        _NOISE,
+        "PERCENT,...",
+        "Shares of the cells to change; by default 0 to 50 in fives.",
+        [5.0 * step for step in range(11)],
+        parse=_levels,
     )
-    level: Annotated[list[float], BeforeValidator(_levels)] = Field(_LEVELS)
-    alpha: Positive = 2.0
-    repeats: Annotated[int, Field(ge=1, le=10_000)] = 100
-    precision: Annotated[float, Field(ge=0)] = 1.0
-    sample: Annotated[int, Field(ge=10)] = 5000
-    models: dict[str, str] = Field({})
+    layout: Annotated[list[Layout], MinLen(1)] = option(
+        _NOISE,
+        "NAME,...",
+        "What a level is a share of: rows, columns or matrix; by default each in turn.",
+        list(get_args(Layout)),
+        parse=comma_separated,
+    )
+    kind: Kind = option(
+        _NOISE, "NAME", "Wrong values (mixed, numeric or nominal), or missing ones.", "mixed"
+    )
+    alpha: Positive = option(
+        _NOISE, "X", "The noise's deviation is a column's training range over this.", 2.0
+    )
+    repeats: Annotated[int, Interval(ge=1, le=10_000)] = option(
+        _NOISE, "N", "The most noisy copies at each level, shared among the splits.", 100
+    )
+    precision: Annotated[float, Ge(0)] = option(
+        _NOISE, "POINTS", "Stop once errors are known this well; 0 never stops early.", 1.0
+    )
+    sample: Annotated[int, Ge(10)] = option(_NOISE, "N", "The most test rows in a copy.", 5000)
+    models: Any = option(
+        None,
+        "",
+        'More models, by name: an estimator, a `Run`, or `(run.models(), "searched")`. Each is '
+        "fitted afresh on the training rows, unless it is fitted already and `test` is given.",
+        {},
+    )
+    test: Any = test_option()
+    split: float = option(SPLIT, "FRACTION", "The share to train on.", 0.5, parse=_training_share)
+    splits: Repeats | None = option(
+        SPLIT, "N", "Random splits: by default 4 for classes, and 20 for numbers."
+    )
+    folds: Folds = option(SPLIT, "N", "Validation folds.", 3)
 
-    def for_splitting(self, *, classes: bool) -> SplitSettings:
-        """The same settings as the shared engine takes them, where `repeats` counts splits."""
-        shared = self.model_dump(include=set(SplitSettings.model_fields))
-        splits = self.splits or (_CLASS_SPLITS if classes else _NUMBER_SPLITS)
-        return SplitSettings.checked(shared | {"repeats": splits})
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.min_ppv is not None:
+            raise InputError("--min-ppv does not apply to a noise study. Use `tamiz compare`.")

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.evaluation.splits import first_test
-from tamiz.studies.conduct import Source
-from tamiz.studies.details import thinned
+from tamiz.runs.results.noise import GalleryRow, Panel
+from tamiz.studies.common.details import thinned
+from tamiz.studies.common.sources import Source
 from tamiz.studies.noise.cells import CellNoise, onsets
 
 if TYPE_CHECKING:
@@ -66,7 +67,7 @@ def with_shapes(sources: list[Source]) -> list[Source]:
     return expanded
 
 
-def gallery_row(dataset: Dataset, settings: NoiseSettings) -> dict[str, Any] | None:
+def gallery_row(dataset: Dataset, settings: NoiseSettings) -> GalleryRow | None:
     """Training, test and noisy points, if the table can be drawn in a plane."""
     schema, n_axes = dataset.schema, 2 if dataset.classes else 1
     if len(schema.names) != n_axes or schema.n_levels.any() or settings.kind == "missing":
@@ -83,7 +84,6 @@ def gallery_row(dataset: Dataset, settings: NoiseSettings) -> dict[str, Any] | N
     for level in sorted({settings.level[1:3][-1], settings.level[-1]}):
         shown.append((f"{level:g}% noise", np.where(onset < level, struck, values), test))
     panels = [
-        {"title": title, "points": np.column_stack([inputs, dataset.y[rows]])}
-        for title, inputs, rows in shown
+        Panel(title, np.column_stack([inputs, dataset.y[rows]])) for title, inputs, rows in shown
     ]
-    return {"name": dataset.name, "panels": panels}
+    return GalleryRow(dataset.name, panels)

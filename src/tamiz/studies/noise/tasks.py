@@ -15,17 +15,17 @@ from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
 from tamiz.engine.cells import derive_seed
 from tamiz.engine.fitting import FittedCell, notes_of
-from tamiz.engine.tasks import FitTask, Outcome, fold_seed
+from tamiz.engine.tasks import FitTask, Outcome
 from tamiz.studies.noise.cells import CellNoise
-from tamiz.studies.noise.trial import Trial, full_loss, losses
+from tamiz.studies.noise.copies import NoisyCopies, full_loss, losses
 
 if TYPE_CHECKING:
     from collections.abc import Callable
 
     from tamiz.engine.cells import Cell
     from tamiz.engine.dataset import Dataset
-    from tamiz.studies.noise.guests import Guest
     from tamiz.studies.noise.settings import Layout, NoiseSettings
+    from tamiz.studies.noise.user_models import UserModel
 
     Predictor = Callable[[np.ndarray], np.ndarray]
 
@@ -51,12 +51,12 @@ class NoisyOutcome(Outcome):
     by_column: np.ndarray | None = None
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, kw_only=True)
 class NoiseTask(FitTask):
-    """Returns an outcome for each cell's and guest's name."""
+    """Returns an outcome for each cell's and user's model's name."""
 
     settings: NoiseSettings
-    guests: list[Guest]
+    user_models: list[UserModel]
     n_splits: int
 
     @cached_property
@@ -72,7 +72,9 @@ class NoiseTask(FitTask):
         rows = Rows(self.values[train], self.schema.n_levels, self.y[train], self.n_classes)
         held = self.values[self.fold.held]
         fits = {cell.name: partial(self._fit_cell, cell, rows, held) for cell in self.cells}
-        fits |= {guest.name: partial(_fit_guest, guest, rows, held) for guest in self.guests}
+        fits |= {
+            model.name: partial(_fit_user_model, model, rows, held) for model in self.user_models
+        }
         outcomes: dict[str, NoisyOutcome] = {}
         predictors = {}
         for name, fit in fits.items():
@@ -85,11 +87,13 @@ class NoiseTask(FitTask):
             outcomes[name].seconds = seconds
         if predictors:
             done = [outcomes[name] for name in predictors]
-            self._measure(self._trial(rows, done, list(predictors.values())), done)
+            self._measure(self._copies(rows, done, list(predictors.values())), done)
         return dict(outcomes)
 
     def failed(self, reason: str) -> dict[str, Outcome]:
-        return super().failed(reason) | {g.name: Outcome("failed", [reason]) for g in self.guests}
+        return super().failed(reason) | {
+            g.name: Outcome("failed", [reason]) for g in self.user_models
+        }
 
     @property
     def _fewest_copies(self) -> int:
@@ -110,35 +114,37 @@ class NoiseTask(FitTask):
         outcome = NoisyOutcome("done", notes, 0.0, size, *model.predict(held))
         return outcome, lambda values: model.predict(values)[0]
 
-    def _trial(self, rows: Rows, done: list[NoisyOutcome], predictors: list[Predictor]) -> Trial:
+    def _copies(
+        self, rows: Rows, done: list[NoisyOutcome], predictors: list[Predictor]
+    ) -> NoisyCopies:
         settings, held = self.settings, self.fold.held
         clean = losses(np.array([o.prediction for o in done]), self.y[held], self.n_classes)
         noise = CellNoise.learn(rows.values, rows.n_levels, settings.kind, settings.alpha)
-        return Trial(
+        return NoisyCopies(
             self.values[held], self.y[held], self.n_classes, predictors, clean, noise,
             settings.sample,
         )  # fmt: skip
 
-    def _measure(self, trial: Trial, done: list[NoisyOutcome]) -> None:
+    def _measure(self, copies: NoisyCopies, done: list[NoisyOutcome]) -> None:
         for layout in self.settings.layout:
-            for outcome, lost in zip(done, self._repeat(trial, layout), strict=True):
+            for outcome, lost in zip(done, self._repeat(copies, layout), strict=True):
                 outcome.by_layout[layout] = lost
         if self.fold.part == "test":
-            brief = replace(trial, sample=min(trial.sample, _ROWS_FOR_COLUMNS))
+            brief = replace(copies, sample=min(copies.sample, _ROWS_FOR_COLUMNS))
             by_column = brief.by_column(self._fewest_copies, self._generator("one column"))
             for outcome, lost in zip(done, by_column, strict=True):
                 outcome.by_column = lost
 
-    def _repeat(self, trial: Trial, layout: Layout) -> np.ndarray:
+    def _repeat(self, copies: NoisyCopies, layout: Layout) -> np.ndarray:
         """Add copies until the estimate is tight, or no more are allowed."""
         levels, rng = self.settings.level, self._generator(layout)
-        lost = trial.by_level(layout, levels, self._fewest_copies, rng)
+        lost = copies.by_level(layout, levels, self._fewest_copies, rng)
         while self.fold.part == "test":
             count = lost.shape[1]
             more = min(max(count // 2, _FEWEST_TO_JUDGE), self._most_copies - count)
             if not more or self._is_tight(lost):
                 break
-            lost = np.concatenate([lost, trial.by_level(layout, levels, more, rng)], axis=1)
+            lost = np.concatenate([lost, copies.by_level(layout, levels, more, rng)], axis=1)
         return lost
 
     def _is_tight(self, lost: np.ndarray) -> bool:
@@ -167,31 +173,24 @@ def _guarded(outcome: Outcome, predict: Predictor, values: np.ndarray) -> np.nda
     return np.zeros(len(values))
 
 
-def _fit_guest(guest: Guest, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
-    predict = guest.predictor(rows)
+def _fit_user_model(
+    model: UserModel, rows: Rows, held: np.ndarray
+) -> tuple[NoisyOutcome, Predictor]:
+    predict = model.predictor(rows)
     return NoisyOutcome("done", prediction=predict(held)), predict
 
 
 def noise_tasks(
-    dataset: Dataset, key: str, settings: NoiseSettings, guests: list[Guest]
-) -> list[NoiseTask]:
-    """A task for each fold. Guests are never chosen, so validation folds go without them."""
-    limit = settings.time_limit
+    dataset: Dataset, settings: NoiseSettings, user_models: list[UserModel]
+) -> list[FitTask]:
+    """A task for each fold. Users' models are never chosen, so validation goes without them."""
     return [
-        NoiseTask(
-            key=f"{key}-{number}",
-            values=dataset.values,
-            y=dataset.y,
-            n_classes=dataset.n_classes,
-            schema=dataset.schema,
-            shape=dataset.shape,
-            fold=fold,
-            cells=[cell for cell in dataset.cells if not dataset.reason_to_skip(cell, limit)],
-            unprepared=frozenset(),
-            seed=fold_seed(settings.seed, number),
-            time_limit=limit,
+        NoiseTask.of(
+            dataset,
+            number,
+            dataset.cells_to_run,
             settings=settings,
-            guests=guests if fold.part == "test" else [],
+            user_models=user_models if fold.part == "test" else [],
             n_splits=dataset.n_splits,
         )
         for number, fold in enumerate(dataset.folds)

@@ -4,54 +4,37 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tamiz.core.errors import InputError
+from tamiz.core.calls import python_call
+from tamiz.studies.common.settings import Execution
+from tamiz.studies.relate.settings import RelateSettings
 
 if TYPE_CHECKING:
-    from tamiz.studies.run import Run
-
-__all__ = ["relate"]
+    from tamiz.runs.run import Run
 
 
-def relate(*table: Any, **options: Any) -> Run:
-    """Estimate each quantity in a table from the other columns, and map what predicts what.
+@python_call
+def relate(*table: Any, settings: RelateSettings, execution: Execution) -> Run:
+    """Map which of a table's quantities predict which, and how well each can be estimated.
 
     Parameters
     ----------
-    table : path, or a pandas or Polars frame
-    size : str
-        The column that says how big a job is. Adds a plain ratio to it, and cases divided by it.
-    by : str
-        The column that tells kinds of job apart. The study is repeated for each kind.
-    target : str or list of str, default every quantity in turn
-    input, ignore, nominal : str or list of str
-        Columns to predict from, to leave out, and to treat as labels.
-    group : str
-        Rows with one value of this column stay on one side of every split.
-    zero_missing : bool, default False
-        Read a zero as "not recorded".
-    mute : float, default 0.5
-        Leave out the columns with more than this share of their cells empty.
-    cases : {"few", "all"}, default "few"
-        Vary one cleaning choice at a time, or try every combination.
-    prepare, method : list of str
-        Cases and methods to try instead.
-    metric : {"mae", "rmse", "rae"}, default "mae"
-    out : path, default a temporary folder
-    split, folds, repeats, grid, time_limit, reading, seed, jobs, cluster, quiet
-        See docs/relate.md.
+    *table : a path, or a pandas or Polars frame
+        One table, with a row for each job.
+    {options}
 
     Returns
     -------
     Run
-    """
-    # Imported here, so that estimating a new job does not wait for the sweep and the report.
-    from tamiz.studies.conduct import Execution, conduct, sources_of
-    from tamiz.studies.relate.settings import RelateSettings
-    from tamiz.studies.relate.study import RelatePlan
 
-    execution = Execution.taken_from(options)
-    settings = RelateSettings.checked(options)
-    source, *others = sources_of(table)
-    if others:
-        raise InputError("relate studies one table. Run each separately.")
-    return conduct("relate", settings, [source], execution, lambda _: RelatePlan(source, settings))
+    Examples
+    --------
+    >>> import numpy as np, pandas as pd, tamiz
+    >>> area, scatter = np.random.default_rng(0).uniform(50, 500, (2, 60))
+    >>> jobs = pd.DataFrame({"area": area, "waste": 3 * area + scatter / 5})
+    >>> run = tamiz.relate(jobs, size="area", target="waste", method="size-ratio", quiet=True)
+    >>> run.entry()["verdict"], run.entry()["predictors"]
+    ('beats_baseline', ['area'])
+    """
+    from tamiz.studies.relate.plan import start
+
+    return start(table, settings, execution)

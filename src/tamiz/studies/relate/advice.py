@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.schema import is_nominal
-from tamiz.report.relate_sentences import some
+from tamiz.core.wording import some
 
 if TYPE_CHECKING:
     import pandas as pd

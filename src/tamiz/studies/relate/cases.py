@@ -8,15 +8,14 @@ from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.engine.cells import Cell, Spec
-from tamiz.studies.plans import cross, distinct
+from tamiz.runs.partial_inputs import OUTLIER_STEPS, QUICK_METHODS, RATIO
+from tamiz.studies.common.plans import cross, distinct
 
 if TYPE_CHECKING:
     from tamiz.studies.relate.settings import RelateSettings
 
-QUICK_METHODS = ("linear", "m5p")
 NETWORKS = ("mlp", "rbf-network")
-RATIO = "size-ratio"
-OUTLIER_STEPS = ("iqr", "grubbs", "dixon")
+_MARGIN = 0.15
 IMPUTATIONS = ("impute-mean", "impute-kind", "impute-regression")
 _COLUMN_PARAMETER = {"per-size": "size", RATIO: "size", "impute-kind": "kind"}
 # A few dozen rows cannot support many inputs.
@@ -116,3 +115,15 @@ def with_columns(cells: list[Cell], inputs: list[str], **columns: str | None) ->
         for cell in cells
         if all(map(possible, (*cell.steps, cell.method)))
     ]
+
+
+def handicaps(cells: list[Cell]) -> dict[str, float]:
+    """A case that keeps outliers has to win in validation by a margin.
+
+    A few dozen validation rows often hold no slip in the columns that matter. Such a case then
+    wins by a hair now and then, and multiplies the next slip into a huge error.
+    """
+    exposed = [c for c in cells if not any(step.name in OUTLIER_STEPS for step in c.steps)]
+    if len(exposed) == len(cells):
+        return {}
+    return {cell.name: _MARGIN for cell in exposed if cell.method.name not in (RATIO, "constant")}

@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from itertools import permutations
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.methods.names import make
-from tamiz.studies.relate.cases import IMPUTATIONS, OUTLIER_STEPS
+from tamiz.runs.partial_inputs import OUTLIER_STEPS
+from tamiz.runs.results.relate import StepCount, StepEffect
+from tamiz.studies.relate.cases import IMPUTATIONS
 from tamiz.studies.relate.sheet import encoded
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from tamiz.studies.analysis import Analysis
+    from tamiz.engine.analysis import Analysis
     from tamiz.studies.relate.sheet import Sheet
 
 NOTICEABLE = 0.05
@@ -27,7 +29,7 @@ _INSTEAD_OF = {
 }
 
 
-def step_counts(sheet: Sheet, steps: set[str]) -> list[dict[str, Any]]:
+def step_counts(sheet: Sheet, steps: set[str]) -> list[StepCount]:
     """For each step that empties or fills cells, how many in each column of the whole table."""
     frame = sheet.table.frame
     counts = [("zero-missing", sheet.zeroed)] if sheet.zeroed else []
@@ -39,35 +41,29 @@ def step_counts(sheet: Sheet, steps: set[str]) -> list[dict[str, Any]]:
     holes = frame[sheet.table.inputs].isna().sum().to_dict()
     counts += [("impute", holes)] if steps.intersection(IMPUTATIONS) else []
     return [
-        {
-            "step": name,
-            "cells": sum(cells.values()),
-            "columns": sorted(
-                ([column, n] for column, n in cells.items() if n), key=lambda pair: -pair[1]
-            ),
-        }
+        StepCount(name, sum(cells.values()), (+Counter(cells)).most_common())
         for name, cells in counts
     ]
 
 
-def choice_effects(analyses: Sequence[Analysis]) -> list[dict[str, Any]]:
+def choice_effects(analyses: Sequence[Analysis]) -> list[StepEffect]:
     """Each step's change in validation error, between cases that differ in nothing else."""
     changes: dict[tuple[str, str | None], list[float]] = defaultdict(list)
     for analysis in analyses:
         for choice, change in _changes(analysis).items():
             changes[choice].append(change)
-    effects: list[dict[str, Any]] = [
-        {
-            "step": step,
-            "instead_of": other,
-            "median": float(np.median(values)),
-            "helped": sum(value < -NOTICEABLE for value in values),
-            "hurt": sum(value > NOTICEABLE for value in values),
-            "targets": len(values),
-        }
+    effects = [
+        StepEffect(
+            step,
+            other,
+            median=float(np.median(values)),
+            helped=sum(value < -NOTICEABLE for value in values),
+            hurt=sum(value > NOTICEABLE for value in values),
+            targets=len(values),
+        )
         for (step, other), values in changes.items()
     ]
-    return sorted(effects, key=lambda effect: effect["median"])
+    return sorted(effects, key=lambda effect: effect.median)
 
 
 def _changes(analysis: Analysis) -> dict[tuple[str, str | None], float]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -11,16 +11,16 @@ import pandas as pd
 
 from tamiz.core.schema import is_nominal
 from tamiz.evaluation.correlation import q_values
-from tamiz.evaluation.splits import shuffled_order
+from tamiz.evaluation.splits import FEWEST_ROWS, shuffled_order
 from tamiz.methods.preparations.dependence import dependence
+from tamiz.runs.results.relate import Link
 from tamiz.studies.relate.sheet import encoded
-from tamiz.studies.table import FEWEST_ROWS
 
 if TYPE_CHECKING:
     from collections.abc import Collection
 
+    from tamiz.studies.common.table import Table
     from tamiz.studies.relate.sheet import Sheet
-    from tamiz.studies.table import Table
 
 LEAST_GAIN = 0.1
 _MOST_ARROWS = 3
@@ -28,18 +28,6 @@ _RUNNERS_UP = 8
 _FURTHER_ALPHA = 0.01
 _N_FOLDS = 5
 _MOST_KNOTS = 12
-
-
-@dataclass(frozen=True)
-class Link:
-    """`gain` is the share of the error so far that `source` removes, in `n` held-out rows."""
-
-    source: str
-    target: str
-    shape: str
-    gain: float
-    n: int
-    q: float
 
 
 def independent_rows(table: Table, names: list[str]) -> np.ndarray:

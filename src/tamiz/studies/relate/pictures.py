@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections import Counter
-from typing import TYPE_CHECKING, Any
+from dataclasses import fields, replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,15 @@ from scipy.spatial.distance import squareform
 
 from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE
 from tamiz.methods.preparations import principal_weights
-from tamiz.studies.details import thinned
+from tamiz.runs.results.relate import (
+    Components,
+    CorrelatedPair,
+    CorrelationGrid,
+    EmptyCells,
+    Link,
+    RelationMap,
+)
+from tamiz.studies.common.details import thinned
 from tamiz.studies.relate.sheet import MUTE, encoded
 
 if TYPE_CHECKING:
@@ -34,19 +42,24 @@ def correlation_rows(names: list[str], found: Correlations) -> pd.DataFrame:
     return rows.sort_values("spearman_p", kind="stable")
 
 
-def heat_map(names: list[str], found: Correlations) -> dict[str, Any] | None:
+def strongest_pairs(pairs: pd.DataFrame) -> list[CorrelatedPair]:
+    shown = pairs.loc[pairs["significant"], [field.name for field in fields(CorrelatedPair)]]
+    return [CorrelatedPair(*row) for row in shown.head(15).itertuples(index=False)]
+
+
+def heat_map(names: list[str], found: Correlations) -> CorrelationGrid | None:
     """Correlations, with columns that move together side by side."""
     if len(names) < 2:
         return None
     order = hierarchy.leaves_list(_tree(found))
     order = order[np.argsort(_likeness(found).max(axis=0)[order] == 0, kind="stable")]
     grid = np.ix_(order, order)
-    return {
-        "names": [names[i] for i in order],
-        "pearson": found.pearson[grid].round(2),
-        "spearman": found.spearman[grid].round(2),
-        "significant": found.q[grid] <= FALSE_DISCOVERY_RATE,
-    }
+    return CorrelationGrid(
+        names=[names[i] for i in order],
+        pearson=found.pearson[grid].round(2),
+        spearman=found.spearman[grid].round(2),
+        significant=found.q[grid] <= FALSE_DISCOVERY_RATE,
+    )
 
 
 def families(sheet: Sheet, found: Correlations) -> dict[str, list[str]]:
@@ -74,45 +87,48 @@ def _tree(found: Correlations) -> np.ndarray:
     return hierarchy.linkage(squareform(1 - _likeness(found), checks=False), "average")
 
 
-def relation_map(sheet: Sheet, links: Links, alike: dict[str, list[str]]) -> dict[str, Any]:
+def relation_map(
+    sheet: Sheet, kind: str | None, links: Links, alike: dict[str, list[str]]
+) -> RelationMap:
     """The strongest arrows that fit on one picture, between families where there are any."""
     followers = {name for members in alike.values() for name in members}
     arrows = links.arrows({name for name in sheet.columns if name not in followers})
-    drawn: list[dict[str, Any]] = []
+    drawn: list[Link] = []
     nodes: set[str] = set()
     for arrow in sorted(arrows, key=lambda arrow: -arrow.gain):
         if len(wider := nodes | {arrow.source, arrow.target}) <= MOST_NODES:
             nodes = wider
             is_sum = any(t.name == arrow.target and arrow.source in t.parts for t in sheet.totals)
-            drawn.append(vars(arrow) | ({"shape": "part"} if is_sum else {}))
+            drawn.append(replace(arrow, shape="part") if is_sum else arrow)
     linked = {name for arrow in arrows for name in (arrow.source, arrow.target)}
-    return {
-        "arrows": drawn,
-        "hidden": len(arrows) - len(drawn),
-        "families": alike,
-        "apart": [name for name in sheet.columns if name not in {*linked, *followers, *alike}],
-    }
+    return RelationMap(
+        kind=kind,
+        arrows=drawn,
+        hidden=len(arrows) - len(drawn),
+        families=alike,
+        apart=[name for name in sheet.columns if name not in {*linked, *followers, *alike}],
+    )
 
 
-def holes(sheet: Sheet) -> dict[str, Any]:
+def empty_cells(sheet: Sheet) -> EmptyCells:
     """Which cells are empty, in the columns that are used or were dropped for that."""
     frame, mute = sheet.table.frame, sheet.left_out.get(MUTE, [])
     empty = frame[[*sheet.columns, *mute]].isna()
     names = sorted(empty.columns, key=lambda name: (name in mute, empty[name].sum()))
     rows = thinned(len(frame), _MOST_ROWS_DRAWN)
-    return {
-        "names": names,
-        "n_used": len(sheet.columns),
-        "n_rows": len(frame),
-        "shares": empty[names].mean().to_numpy(),
-        "share_of_used": empty[sheet.columns].to_numpy().mean(),
-        "empty": empty[names].to_numpy(np.int8)[rows].T,
-    }
+    return EmptyCells(
+        names=names,
+        n_used=len(sheet.columns),
+        n_rows=len(frame),
+        shares=empty[names].mean().tolist(),
+        share_of_used=empty[sheet.columns].to_numpy().mean(),
+        empty=empty[names].to_numpy(np.int8)[rows].T,
+    )
 
 
-def components(sheet: Sheet) -> dict[str, Any] | None:
+def components(sheet: Sheet) -> Components | None:
     if len(sheet.quantities) < 2:
         return None
     loadings = principal_weights(encoded(sheet.table.frame[sheet.quantities]))
-    weights = Counter(dict(zip(sheet.quantities, loadings.weights, strict=True)))
-    return {"shares": loadings.shares, "n_kept": loadings.n_kept, "weights": weights.most_common()}
+    weights = sorted(zip(sheet.quantities, loadings.weights, strict=True), key=lambda w: -w[1])
+    return Components(loadings.shares, loadings.n_kept, weights)

@@ -1,26 +1,44 @@
-"""The settings that only this study has."""
+"""The options that only `relate` has."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import Field
+from annotated_types import Interval
 
-from tamiz.studies.settings import SplitSettings, Text
+from tamiz.core.options import option
+from tamiz.studies.common.settings import (
+    COLUMNS,
+    SEARCH,
+    SPLIT,
+    Folds,
+    Repeats,
+    TableSettings,
+    by_option,
+    label,
+    labels,
+)
 
-_FEW_ROWS = 150
 
-
-class RelateSettings(SplitSettings):
-    size: Text | None = None
-    zero_missing: bool = False
-    mute: Annotated[float, Field(ge=0, le=1)] = 0.5
-    cases: Literal["few", "all"] = "few"
-    metric: Literal["mae", "rmse", "rae"] | None = None
-    folds: Annotated[int, Field(ge=2, le=100)] | None = None  # type: ignore[assignment]
-
-    def for_rows(self, n_rows: int) -> RelateSettings:
-        """With `repeats` and `folds` filled in. Few rows need more of both, and can afford it."""
-        repeats, folds = (6, 5) if n_rows < _FEW_ROWS else (3, 3)
-        filled = {"repeats": self.repeats or repeats, "folds": self.folds or folds}
-        return self.model_copy(update=filled)
+@dataclass(frozen=True, kw_only=True)
+class RelateSettings(TableSettings):
+    target: list[str] = option(
+        COLUMNS, "COL", "A column to estimate; by default each in turn.", [], parse=labels
+    )
+    size: str | None = option(
+        COLUMNS, "COL", "How big a job is, such as its floor area.", parse=label
+    )
+    by: str | None = by_option()
+    zero_missing: bool = option(COLUMNS, "", 'Read a zero as "not recorded".', False)
+    mute: Annotated[float, Interval(ge=0, le=1)] = option(
+        COLUMNS, "SHARE", "Leave out the columns that are emptier than this.", 0.5
+    )
+    cases: Literal["few", "all"] = option(
+        SEARCH, "few|all", "Vary one cleaning choice at a time, or combine them all.", "few"
+    )
+    metric: Literal["mae", "rmse", "rae"] | None = option(
+        SEARCH, "NAME", "What to choose by: mae (the default), rmse or rae."
+    )
+    folds: Folds | None = option(SPLIT, "N", "Validation folds: 5, or 3 from 150 rows up.")
+    repeats: Repeats | None = option(SPLIT, "N", "Random splits: 6, or 3 from 150 rows up.")

@@ -10,16 +10,17 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, is_nominal
+from tamiz.core.wording import some
+from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.methods.preparations import ZeroAsMissing
-from tamiz.report.relate_sentences import some
+from tamiz.studies.common.table import Table, roles_in
+from tamiz.studies.common.table_datasets import holds_classes
 from tamiz.studies.relate import advice
-from tamiz.studies.relate.totals import Total, find_totals
-from tamiz.studies.table import FEWEST_ROWS, Table
-from tamiz.studies.table_datasets import holds_classes
-from tamiz.tables.reading import find_column
+from tamiz.studies.relate.totals import find_totals
 from tamiz.tables.roles import is_identifier
 
 if TYPE_CHECKING:
+    from tamiz.runs.results.relate import Total
     from tamiz.studies.relate.settings import RelateSettings
 
 MOST_LABELS = 25
@@ -70,18 +71,18 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
             f"There are only {len(frame)} rows. Choosing a model and testing it needs at least "
             f"{FEWEST_ROWS}: add more past jobs."
         )
-    size, by, group = (
-        column and find_column(frame.columns, column)
-        for column in (settings.size, settings.by, settings.group)
-    )
-    targets, inputs, ignored = (
-        list(dict.fromkeys(find_column(frame.columns, column) for column in columns))
-        for columns in (settings.target, settings.input, settings.ignore)
+    roles = roles_in(settings).spelled_as(frame.columns)
+    size, by, group, targets, inputs = (
+        roles.size,
+        roles.by,
+        roles.group,
+        roles.targets,
+        roles.inputs,
     )
     named = [column for column in (*targets, *inputs, size, by) if column]
-    if clash := [c for c in named if c in ignored or (c in targets and c in inputs)]:
+    if clash := [c for c in named if c in roles.ignored]:
         raise InputError(f"Column {clash[0]!r} is given two parts that exclude each other.")
-    frame = frame.drop(columns=[column for column in ignored if column != group])
+    frame = frame.drop(columns=[column for column in roles.ignored if column != group])
     numbers = [c for c in frame.columns if _is_number(frame[c]) and c not in (by, group)]
     zeroed = _blank_zeros(frame, numbers) if settings.zero_missing else {}
     notices = _blank_bad_sizes(frame, size) if size else []

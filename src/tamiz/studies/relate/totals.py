@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-
 import numpy as np
+
+from tamiz.runs.results.relate import Total
 
 _FEWEST_ROWS = 8
 _MOST_ROWS = 600
 _AGREEMENT = 0.8  # a hand-typed total is wrong in some rows
 _TOLERANCE = 0.01
 _BEAM = 4
-
-
-@dataclass(frozen=True)
-class Total:
-    """With a single part, the two columns are copies."""
-
-    name: str
-    parts: list[str]
 
 
 def find_totals(names: list[str], values: np.ndarray) -> list[Total]:

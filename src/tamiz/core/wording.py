@@ -1,0 +1,9 @@
+"""Small pieces of sentences."""
+
+from collections.abc import Sequence
+
+
+def some(names: Sequence[str], most: int = 6) -> str:
+    """The first few names, and how many more there are."""
+    shown = ", ".join(names[:most])
+    return shown if len(names) <= most else f"{shown} and {len(names) - most} more"

@@ -1,0 +1,202 @@
+"""From one data set's stored predictions to a choice, a recommendation and a comparison."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.engine.baselines import constant_baseline
+from tamiz.engine.dataset import Contender
+from tamiz.engine.predictions import PARTS
+from tamiz.evaluation.choice import choose
+from tamiz.evaluation.goal import UNMET, Goal
+from tamiz.evaluation.metrics import direction
+from tamiz.evaluation.search import Search, Vote
+from tamiz.evaluation.verdict import Evidence, paired_difference
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.engine.predictions import Predictions
+
+PROCEDURE = "winner of each split"
+
+
+class Analysis:
+    """Everything is chosen on validation columns. Test columns are only ever scored.
+
+    Attributes
+    ----------
+    searched, baseline, recommended : model names.
+    roles : those three and any other notable model, such as "best_ppv", by role.
+    votes : the votes that were formed, by name.
+    others : every model that is not a cell (votes, baselines), by name.
+    tested : the searched model or, over repeated splits, each split's own winner.
+    gain : the searched model's validation gain over the baseline, corrected for luck.
+    difference : its gain on the test rows.
+    """
+
+    def __init__(self, predictions: Predictions) -> None:
+        self.predictions, self.dataset = predictions, predictions.dataset
+        if not predictions.cells:
+            failed = next(log for log in predictions.logs if log.status == "failed")
+            raise InputError(
+                f"No method could be fitted for {self.dataset.target!r}. "
+                f"{failed.cell.name}: {failed.notes[-1]}"
+            )
+        self.baselines = self.dataset.baselines or [constant_baseline(self.dataset)]
+        self.votes: dict[str, Vote] = {}
+        self.others = {baseline.name: baseline for baseline in self.baselines}
+        self.roles: dict[str, str] = {}
+        self.notices: list[str] = []
+        self._choose()
+        self._compare()
+
+    @property
+    def names(self) -> list[str]:
+        return [*self._position, *self.others]
+
+    def contender(self, name: str) -> Contender:
+        if name in self.others:
+            return self.others[name]
+        position, stored = self._position[name], self.predictions
+        return Contender(name, stored.prediction[position], stored.confidence[position])
+
+    def add_vote(self, vote: Vote) -> str:
+        """Give a vote a name and a place among the results."""
+        members = [self.predictions.cells[member].name for member in vote.members]
+        if vote.kind == "single":
+            return members[0]
+        name = f"mixture of {len(members)}"
+        if vote.kind == "intersection":
+            name = f"intersection: {' & '.join(sorted(members))}"
+        self.votes[name] = vote
+        cast = vote.cast(self.predictions.prediction, self.predictions.confidence)
+        self.others[name] = Contender(name, *cast)
+        vars(self).pop("scores", None)
+        return name
+
+    @cached_property
+    def scores(self) -> dict[str, dict[str, dict[str, float]]]:
+        """Every metric of every model: `scores[part][name][metric]`."""
+        prediction, confidence = _stacked([self.contender(name) for name in self.names])
+        scores = {}
+        for part in PARTS:
+            columns = self.predictions.columns(part)
+            truth = self.predictions.truth.at(columns)
+            table = truth.table(prediction[:, columns], confidence[:, columns])
+            rows = zip(*(column.tolist() for column in table.values()), strict=True)
+            scores[part] = {
+                name: dict(zip(table, row, strict=True))
+                for name, row in zip(self.names, rows, strict=True)
+            }
+        return scores
+
+    def ranked(self, part: str, names: Sequence[str]) -> list[str]:
+        """Best first by the study's metric, with undefined scores last."""
+        metric = self.dataset.goal.metric
+        values = np.array([self.scores[part][name][metric] for name in names])
+        return [names[i] for i in np.argsort(-direction(metric) * values, kind="stable")]
+
+    @cached_property
+    def _position(self) -> dict[str, int]:
+        return {cell.name: position for position, cell in enumerate(self.predictions.cells)}
+
+    def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
+        """The choice on one split's validation rows, or on all."""
+        stored = self.predictions
+        columns = stored.columns("validation", split)
+        return Search(
+            goal or self.dataset.goal,
+            stored.truth.at(columns),
+            stored.prediction.take(columns, axis=1),
+            stored.confidence.take(columns, axis=1),
+            stored.events(columns),
+            votes=self.dataset.votes,
+            handicaps=np.array([self.dataset.handicaps.get(c.name, 0.0) for c in stored.cells]),
+        )
+
+    def _choose(self) -> None:
+        search, goal = self.search(), self.dataset.goal
+        columns = self.predictions.columns("validation")
+        prediction, confidence = _stacked(self.baselines)
+        simple = Search(
+            goal, search.truth, prediction[:, columns], confidence[:, columns], search.events,
+            votes=False,
+        )  # fmt: skip
+        blocks = self.dataset.blocks[self.predictions.row[columns]]
+        choice = choose(search, simple, blocks, self.dataset.seed)
+        for finalist, _ in search.finalists():
+            self.add_vote(finalist)
+        self.searched, self.gain = self.add_vote(choice.winner), choice.gain
+        self.baseline = self.baselines[choice.baseline].name
+        self.recommended = self.searched if choice.trusted else self.baseline
+        self.roles |= {
+            "recommended": self.recommended,
+            "searched": self.searched,
+            "baseline": self.baseline,
+        }
+        if goal.min_ppv is not None:
+            recommended_meets = choice.trusted or choice.baseline_merit > UNMET
+            self._notice_ppv(goal.min_ppv, choice.merit > UNMET, recommended_meets)
+        if search.votes:
+            self._choose_by_other_metrics()
+
+    def _notice_ppv(self, min_ppv: float, searched_meets: bool, recommended_meets: bool) -> None:
+        if not searched_meets:
+            self.notices.append(f"No searched model reached a PPV of {min_ppv:g} in validation.")
+        if not recommended_meets:
+            self.notices.append(
+                f"The recommended baseline did not reach a PPV of {min_ppv:g} in validation."
+            )
+
+    def _choose_by_other_metrics(self) -> None:
+        for metric in ("overall", "ppv"):
+            search = self.search(goal=replace(self.dataset.goal, metric=metric))
+            plain = [finalist for finalist in search.finalists() if finalist[0].kind != "mixture"]
+            vote, merit = max(plain, key=lambda finalist: finalist[1])
+            if merit > UNMET:
+                self.roles[f"best_{metric}"] = self.add_vote(vote)
+
+    def _compare(self) -> None:
+        stored, dataset = self.predictions, self.dataset
+        self.tested = self.contender(self.searched)
+        if dataset.n_splits > 1:
+            self.tested = self.others[PROCEDURE] = self._chosen_afresh()
+        columns = stored.columns("test")
+        truth, blocks = stored.truth.at(columns), dataset.blocks[stored.row[columns]]
+        prediction, confidence = _stacked([self.tested, self.others[self.baseline]])
+        evidence = Evidence.of(truth.y, truth.n_classes, blocks, in_time=dataset.times is not None)
+        if dataset.goal.metric in ("ppv", "npv"):
+            ours, theirs = prediction[:, columns] == (dataset.goal.metric == "ppv")
+            evidence = evidence.limited_by(ours, blocks).limited_by(theirs, blocks)
+        self.difference = paired_difference(
+            truth,
+            dataset.goal.metric,
+            prediction[:, columns],
+            confidence[:, columns],
+            blocks=blocks,
+            splits=stored.split[columns],
+            evidence=evidence,
+            seed=dataset.seed,
+        )
+
+    def _chosen_afresh(self) -> Contender:
+        """In each split, the predictions of that split's own winner."""
+        stored = self.predictions
+        prediction, confidence = stored.prediction[0].copy(), stored.confidence[0].copy()
+        for split in range(self.dataset.n_splits):
+            own = stored.split == split
+            winner, _ = self.search(split).best()
+            cast = winner.cast(stored.prediction[:, own], stored.confidence[:, own])
+            prediction[own], confidence[own] = cast
+        return Contender(PROCEDURE, prediction, confidence)
+
+
+def _stacked(contenders: Sequence[Contender]) -> tuple[np.ndarray, np.ndarray]:
+    prediction = np.stack([contender.prediction for contender in contenders])
+    return prediction, np.stack([contender.confidence for contender in contenders])

@@ -1,0 +1,60 @@
+"""The simple models that a search has to beat."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.engine.dataset import Contender
+from tamiz.engine.fitting import above, prediction_type
+from tamiz.evaluation.goal import best_threshold
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.engine.dataset import Dataset
+
+
+def best_constant(dataset: Dataset, train: np.ndarray) -> float:
+    """The one value that does best on these training rows, by the study's metric."""
+    y, metric = dataset.y[train], dataset.goal.metric
+    if dataset.n_classes == 2 and metric != "accuracy":
+        return float(metric in ("sensitivity", "ppv"))
+    if dataset.n_classes:
+        return float(np.bincount(y).argmax())
+    if metric == "within_tolerance" and dataset.tolerance is not None:
+        return best_within(y, dataset.tolerance)
+    return float(np.median(y) if metric in ("mae", "rae") else y.mean())
+
+
+def best_within(y: np.ndarray, tolerance: float) -> float:
+    """The value that is within `tolerance` of the most of `y`."""
+    ordered = np.sort(y)
+    reach = np.searchsorted(ordered, ordered + 2 * tolerance, side="right")
+    low = int((reach - np.arange(len(y))).argmax())
+    return float((ordered[low] + ordered[reach[low] - 1]) / 2)
+
+
+def constant_baseline(dataset: Dataset) -> Contender:
+    values = [best_constant(dataset, fold.train) for fold in dataset.folds]
+    prediction = np.repeat(values, [len(fold.held) for fold in dataset.folds])
+    confidence = np.zeros(len(prediction), np.float32)
+    return Contender("constant", prediction.astype(prediction_type(dataset.n_classes)), confidence)
+
+
+def rate_baseline(
+    name: str, dataset: Dataset, rates: Sequence[np.ndarray]
+) -> tuple[Contender, float]:
+    """An alarm when a rate passes the threshold that did best on each fold's training rows.
+
+    `rates` has every row's rate, for each fold. Also returns the test fold's threshold.
+    """
+    alarms, held_rates, threshold = [], [], np.nan
+    for fold, rate in zip(dataset.folds, rates, strict=True):
+        events = None if dataset.events is None else dataset.events[fold.train]
+        threshold, _ = best_threshold(dataset.goal, rate[fold.train], dataset.y[fold.train], events)
+        alarms.append(above(rate[fold.held], threshold))
+        held_rates.append(rate[fold.held])
+    prediction: np.ndarray = np.concatenate(alarms).astype(prediction_type(2))
+    return Contender(name, prediction, np.concatenate(held_rates).astype(np.float32)), threshold

@@ -1,0 +1,96 @@
+"""The one loop of every search: fit each cell on each fold, then choose."""
+
+from __future__ import annotations
+
+from collections import Counter
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import TYPE_CHECKING
+
+from tamiz.core.errors import InputError
+from tamiz.engine.analysis import Analysis
+from tamiz.engine.predictions import Predictions
+from tamiz.engine.tasks import bundled, plan_tasks
+
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
+
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.events import Progress
+    from tamiz.engine.runner import Runner, Task
+    from tamiz.engine.tasks import Bundle, FitTask, Outcome
+
+_MOST_ANNOUNCED = 8
+_BUNDLE_SECONDS = 0.25
+_FEWEST_BUNDLES = 40
+
+
+@dataclass
+class Unusable:
+    """Data sets that cannot be studied, with the reasons. They do not stop the others."""
+
+    reasons: dict[str, str] = field(default_factory=dict)
+
+    @contextmanager
+    def catching(self, name: str) -> Iterator[None]:
+        try:
+            yield
+        except InputError as error:
+            self.reasons[name] = error.for_command
+
+    def require(self, usable: Sized) -> None:
+        if not usable:
+            raise InputError("\n".join(f"{name}: {why}" for name, why in self.reasons.items()))
+
+
+def sweep(
+    datasets: Sequence[Dataset],
+    runner: Runner,
+    unusable: Unusable,
+    *,
+    tasks_of: Callable[[Dataset], Iterable[FitTask]] = plan_tasks,
+    also_run: Sequence[Task] = (),
+) -> list[Analysis]:
+    """Run every cell, then choose. A data set carries its own baselines and rules of choice.
+
+    Parameters
+    ----------
+    tasks_of : a data set's tasks, fold by fold. A study may measure more in each.
+    also_run : other work, which shares the cores with the cells.
+    """
+    _announce(datasets, runner.progress)
+    tasks = [list(tasks_of(dataset)) for dataset in datasets]
+    longest = min(_BUNDLE_SECONDS, sum(t.seconds for each in tasks for t in each) / _FEWEST_BUNDLES)
+    planned = [bundled(str(i), each, longest) for i, each in enumerate(tasks)]
+    runner.run([*also_run, *(bundle for bundles in planned for bundle in bundles)])
+    analyses = []
+    for dataset, bundles in zip(datasets, planned, strict=True):
+        with unusable.catching(dataset.name):
+            analyses.append(Analysis(Predictions(dataset, _by_fold(bundles, runner))))
+    unusable.require(analyses)
+    return analyses
+
+
+def _by_fold(bundles: list[Bundle], runner: Runner) -> Iterator[dict[str, Outcome]]:
+    """Each fold's outcomes by name, read only when that fold is reached."""
+    done = (pair for b in bundles for pair in zip(b.tasks, runner.result(b.key), strict=True))
+    for _, pairs in groupby(done, key=lambda pair: pair[0].fold):
+        yield {name: outcome for _, outcomes in pairs for name, outcome in outcomes.items()}
+
+
+def _announce(datasets: Sequence[Dataset], progress: Progress) -> None:
+    """Say what is about to run, and what is not."""
+    for dataset in datasets[:_MOST_ANNOUNCED]:
+        to_run, last = len(dataset.cells_to_run), dataset.folds[-1]
+        progress.say(
+            f"{dataset.name}: predicting {dataset.target} from "
+            f"{len(last.train) + len(last.held):,} rows and {dataset.values.shape[1]} inputs; "
+            f"{to_run} cell{'s' * (to_run != 1)} on {len(dataset.folds)} folds."
+        )
+        if skipped := Counter(dataset.skipped.values()):
+            reasons = "; ".join(reason for reason, _ in skipped.most_common(3))
+            more = " and more" if len(skipped) > 3 else ""
+            progress.say(f"  Skipping {skipped.total()} cells ({reasons}{more}).")
+    if datasets[_MOST_ANNOUNCED:]:
+        progress.say(f"And {len(datasets) - _MOST_ANNOUNCED} more data sets.")

@@ -1,0 +1,224 @@
+"""Trying a target's models again on past jobs, with only the columns that a new job gives.
+
+The study scored its models with the other columns known, which says nothing about a job that has
+only its size. So each set of given columns gets a cross-validation, and a choice, of its own.
+"""
+
+from __future__ import annotations
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.core.rows import Rows
+from tamiz.core.schema import Schema
+from tamiz.core.stored import stored
+from tamiz.engine.fitting import FittedCell, Preparation
+from tamiz.evaluation.choice import choose
+from tamiz.evaluation.goal import Goal
+from tamiz.evaluation.intervals import Intervals
+from tamiz.evaluation.metrics import Truth
+from tamiz.evaluation.search import Search
+from tamiz.evaluation.splits import FEWEST_ROWS, random_folds
+from tamiz.evaluation.verdict import MIN_BLOCKS
+from tamiz.methods.fitting import sample_positions
+from tamiz.methods.names import look_up
+
+if TYPE_CHECKING:
+    from tamiz.engine.cells import Cell
+    from tamiz.runs.models import SavedModels
+
+QUICK_METHODS = ("linear", "m5p")
+RATIO = "size-ratio"
+OUTLIER_STEPS = ("iqr", "grubbs", "dixon")
+_N_FOLDS = 5
+_MOST_ROWS = 1500
+_FEW_COLUMNS = 4
+_STEPS_FOR_FEW_COLUMNS = ("per-size", "iqr", "log")
+
+Columns = tuple[int, ...]
+
+
+@stored("relate-background")
+@dataclass
+class Background:
+    """What a saved target keeps besides its models.
+
+    Attributes
+    ----------
+    related : the inputs that are related to it on their own, strongest first.
+    zeroed : the columns in which a zero means "not recorded".
+    blocks : for each saved row, its group.
+    """
+
+    related: list[str]
+    size: str | None
+    zeroed: list[str]
+    blocks: np.ndarray
+    metric: str
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A cell, and the inputs that it is fitted on."""
+
+    cell: Cell
+    columns: Columns
+
+
+@dataclass(frozen=True)
+class Chosen:
+    """A candidate, or None for the constant, with intervals from its held-out errors."""
+
+    candidate: Candidate | None
+    beats_baseline: bool
+    intervals: Intervals
+
+    @property
+    def name(self) -> str:
+        return self.candidate.cell.name if self.candidate else "constant"
+
+    @property
+    def columns(self) -> Columns:
+        return self.candidate.columns if self.candidate else ()
+
+
+class PartialInputs:
+    """One target's models on its past jobs. Fits are kept, since most new jobs share them."""
+
+    def __init__(self, models: SavedModels, floor: float) -> None:
+        self.models, self.background = models, models.study
+        self._all = tuple(range(len(models.schema.names)))
+        self._floor = floor
+        self._rows = sample_positions(len(models.y), _MOST_ROWS, models.seed)
+        rng = np.random.default_rng(models.seed)
+        self._folds = random_folds(0, self._rows, _N_FOLDS, rng, None, self.background.blocks)
+        self._fitted: dict[tuple[str, Columns, int | None], FittedCell] = {}
+        self._typical = self._centre(models.y)
+        self._constant = np.full(len(models.y), np.nan)
+        for fold in self._folds:
+            self._constant[fold.held] = self._centre(models.y[fold.train])
+
+    def _extreme(self, values: np.ndarray) -> np.ndarray:
+        """The cells of new jobs that one of the study's outlier steps would discard."""
+        found = np.zeros(values.shape, bool)
+        for step in self._fences:
+            found |= np.isnan(step.transform_rows(values)) & ~np.isnan(values)
+        return found
+
+    def _leading(self, given: Columns) -> Columns:
+        """The few given columns worth a model of their own, the most telling first."""
+        names = self.models.schema.names
+        telling = [names.index(name) for name in self.background.related]
+        leading = [j for j in telling if j in given][: _FEW_COLUMNS - 1]
+        few = len(given) <= _FEW_COLUMNS
+        rest = [j for j in given if few or names[j] == self.background.size]
+        return tuple(dict.fromkeys([*leading, *rest]))
+
+    def choose(self, given: Columns, model: str) -> Chosen:
+        """The model for jobs with these columns."""
+        rows = self._comparable_rows(given)
+        tried = [(c, self._held_out(c, given)[rows]) for c in self._candidates(given, model)]
+        tried = [(c, predicted) for c, predicted in tried if not np.isnan(predicted).any()]
+        if tried:
+            search = self._search(rows, np.stack([predicted for _, predicted in tried]))
+            simple = self._search(rows, self._constant[None, rows])
+            blocks = self.background.blocks[rows]
+            choice = choose(search, simple, blocks, self.models.seed)
+            clear = choice.trusted and len(np.unique(blocks)) >= MIN_BLOCKS
+            if clear or model != "recommended":
+                candidate, predicted = tried[choice.winner.members[0]]
+                return Chosen(candidate, clear, Intervals.fit(self.models.y[rows], predicted))
+        usual = np.full(len(self.models.y), self._typical)
+        return Chosen(None, False, Intervals.fit(self.models.y, usual))
+
+    def estimate(self, chosen: Chosen, given: Columns, values: np.ndarray) -> np.ndarray:
+        estimates = np.full(len(values), self._typical)
+        if chosen.candidate:
+            model = self._fit(chosen.candidate, None)
+            inputs = values.take(chosen.candidate.columns, axis=1)
+            estimates = model.predict(inputs)[0]
+            # Discarding a very large job's size as an outlier would estimate an ordinary job.
+            odd = self._extreme(values)[:, self._leading(given)].any(axis=1)
+            if odd.any():
+                estimates[odd] = _without_fences(model).predict(inputs[odd])[0]
+        return estimates.clip(self._floor)
+
+    @cached_property
+    def _fences(self) -> list[Any]:
+        past = self.models
+        rows = Rows(past.values, past.schema.n_levels, np.zeros(len(past.y)), 0)
+        specs = {s.label: s for cell in past.cells for s in cell.steps if s.name in OUTLIER_STEPS}
+        return [Preparation.fit((s,), rows, past.schema, 0)[0].steps[0] for s in specs.values()]
+
+    def _centre(self, y: np.ndarray) -> float:
+        return float(np.median(y) if self.background.metric == "mae" else y.mean())
+
+    def _candidates(self, given: Columns, model: str) -> list[Candidate]:
+        """The study's model on all its inputs, and simple cells on the leading ones alone."""
+        cells = self.models.members(self.models.resolve(model))
+        studied = [Candidate(cell, self._all) for cell in cells if given]
+        if model not in ("recommended", "searched") or (studied and given == self._all):
+            return studied
+        leading = self._leading(given)
+        subsets = dict.fromkeys([leading[:1], tuple(sorted(leading))] if leading else [])
+        return [Candidate(cell, s) for s in subsets for cell in self._simple_cells(s)] + studied
+
+    def _simple_cells(self, columns: Columns) -> list[Cell]:
+        """The study's cells, less the steps that only a wide table needs."""
+        models = self.models
+        methods = {cell.method.name for cell in models.cells} & {*QUICK_METHODS, RATIO, "constant"}
+        role = "searched" if self.background.related or not methods else "recommended"
+        methods |= {cell.method.name for cell in models.members(models.roles[role])}
+        has_size = self.background.size in [models.schema.names[j] for j in columns]
+        cells = (
+            replace(cell, steps=tuple(s for s in cell.steps if s.name in _STEPS_FOR_FEW_COLUMNS))
+            for cell in models.cells
+            if cell.method.name in methods
+            if has_size or not any("size" in s.parameters for s in (*cell.steps, cell.method))
+        )
+        return list({cell.name: cell for cell in cells}.values())
+
+    def _comparable_rows(self, given: Columns) -> np.ndarray:
+        """The past jobs that, like the new one, have its most telling column."""
+        rows = self._rows[~np.isnan(self._constant[self._rows])]
+        alike = rows[~np.isnan(self.models.values[rows][:, self._leading(given)[:1]]).any(axis=1)]
+        return alike if len(alike) >= FEWEST_ROWS else rows
+
+    def _search(self, rows: np.ndarray, predictions: np.ndarray) -> Search:
+        truth = Truth(self.models.y[rows], 0)
+        return Search(Goal(self.background.metric), truth, predictions, np.zeros_like(predictions))
+
+    def _held_out(self, candidate: Candidate, given: Columns) -> np.ndarray:
+        """Each past job's estimate from the others. NaN if the candidate cannot be fitted."""
+        hidden = ~np.isin(candidate.columns, given)
+        values = np.where(hidden, np.nan, self.models.values[:, candidate.columns])
+        predicted = np.full(len(values), np.nan)
+        with suppress(InputError):
+            for number, fold in enumerate(self._folds):
+                predicted[fold.held] = self._fit(candidate, number).predict(values[fold.held])[0]
+        return predicted.clip(self._floor)
+
+    def _fit(self, candidate: Candidate, fold: int | None) -> FittedCell:
+        """The candidate on a fold's training rows, or on all rows."""
+        models, columns = self.models, candidate.columns
+        if fold is None and columns == self._all:
+            return models.fit(candidate.cell)
+        if (key := (candidate.cell.name, columns, fold)) not in self._fitted:
+            train = slice(None) if fold is None else self._folds[fold].train
+            names, levels = models.schema.names, models.schema.levels
+            schema = Schema([names[j] for j in columns], [levels[j] for j in columns])
+            inputs = models.values[train].take(columns, axis=1)
+            rows = Rows(inputs, schema.n_levels, models.y[train], 0)
+            self._fitted[key] = FittedCell.fit(candidate.cell, rows, schema, models.seed)
+        return self._fitted[key]
+
+
+def _without_fences(model: FittedCell) -> FittedCell:
+    fences = tuple(look_up(name).load() for name in OUTLIER_STEPS)
+    steps = [step for step in model.preparation.steps if not isinstance(step, fences)]
+    return replace(model, preparation=replace(model.preparation, steps=steps))

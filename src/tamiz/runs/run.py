@@ -1,0 +1,247 @@
+"""A finished study, opened from its folder."""
+
+from __future__ import annotations
+
+import html
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from tamiz.core.calls import python_call
+from tamiz.core.errors import InputError
+from tamiz.runs.folder import FORMAT, Document, RunFolder
+from tamiz.tables.options import CatalogOptions, ReadingOptions, TableOptions
+
+if TYPE_CHECKING:
+    from os import PathLike
+
+    import pandas as pd
+
+    from tamiz.runs.models import SavedModels
+    from tamiz.runs.predictor import Predictor
+
+
+class Run:
+    """A run folder. Opening one runs nothing from it. In a notebook it shows its report.
+
+    Parameters
+    ----------
+    path : str or Path
+        The folder that a study wrote.
+
+    Attributes
+    ----------
+    path, report : Path
+        The folder, and its report.html.
+    summary : dict
+        The contents of summary.json: `cells`, and an entry for each data set in `datasets`.
+    findings : the study's `Findings`, from `tamiz.runs.results`
+        The same as typed records, with all the figures behind the report.
+    results : DataFrame
+        The contents of results.csv.
+    settings : dict
+        The contents of study.toml.
+
+    Examples
+    --------
+    >>> import tamiz
+    >>> folder = tamiz.noise("example:circles", method="knn", splits=1, quiet=True).path
+    >>> run = tamiz.Run(folder)
+    >>> run.findings.datasets[0].verdict
+    'beats_baseline'
+    """
+
+    @python_call
+    def __init__(self, path: str | PathLike[str]) -> None:
+        self.path = Path(path)
+        self._folder = RunFolder(self.path)
+        self._predictors: dict[str, Predictor] = {}
+        if not (self.path / "summary.json").is_file():
+            remedy = "Give the folder that a study wrote."
+            if (self.path / "study.toml").is_file():
+                remedy = "Run the study's command again to finish it."
+            raise InputError(f"{self.path} is not a finished run: it has no summary.json. {remedy}")
+        self.summary = self._folder.document("summary.json")
+        with self._folder.reading("summary.json"):
+            if self.summary["format"] > FORMAT:
+                raise InputError(f"{self.path} was written by a newer Tamiz. Upgrade to open it.")
+            self.study: str = self.summary["study"]
+            self._conclusions = "\n".join(self.summary["conclusions"])
+            self._files = {str(e["name"]): Path(e["file"]).name for e in self.summary["datasets"]}
+
+    @property
+    def report(self) -> Path:
+        return self.path / "report.html"
+
+    @cached_property
+    def settings(self) -> Document:
+        return self._folder.document("study.toml")
+
+    @cached_property
+    def findings(self) -> Any:
+        from tamiz.runs.migration.results import upgrade_details
+        from tamiz.runs.results.documents import from_documents
+
+        details = self._folder.document("details.json")
+        with self._folder.reading("summary.json and details.json"):
+            return from_documents(self.summary, upgrade_details(self.summary, details))
+
+    @cached_property
+    def results(self) -> pd.DataFrame:
+        import pandas as pd
+
+        text = dict.fromkeys(["dataset", "name", "parameters", "note"], str)
+        with self._folder.reading("results.csv") as path:
+            return pd.read_csv(path, dtype=text, keep_default_na=False, na_values="")
+
+    @python_call
+    def entry(self, dataset: str | None = None) -> Document:
+        """One data set's entry in `summary`.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            Its name, which is needed if the run has several.
+        """
+        entries = self.summary["datasets"]
+        if dataset is None:
+            found = [entry for entry in entries if entry.get("primary", True)]
+        else:
+            found = [entry for entry in entries if entry["name"] == dataset]
+            found = found or [e for e in entries if e["name"].casefold() == dataset.casefold()]
+        if len(found) != 1:
+            names = "; ".join(self._files)
+            problem = "several data sets" if dataset is None else f"no data set {dataset!r}"
+            raise InputError(f"{self.path} has {problem}. Give --dataset one of: {names}")
+        return found[0]
+
+    @python_call
+    def predictions(self, dataset: str | None = None) -> pd.DataFrame:
+        """Every model's prediction for each validation and test row.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            As in `entry`.
+        """
+        import pandas as pd
+
+        with self._folder.reading(f"predictions/{self._file(dataset)}.parquet") as path:
+            return pd.read_parquet(path)
+
+    @python_call
+    def models(self, dataset: str | None = None) -> SavedModels:
+        """A data set's saved models, which `tamiz.noise` accepts. They are read only once.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            As in `entry`.
+        """
+        return self._predictor(dataset).models
+
+    @python_call
+    def predict(
+        self,
+        table: Any,
+        *,
+        dataset: str | None = None,
+        model: str = "recommended",
+        reading: TableOptions,
+    ) -> pd.DataFrame:
+        """Predict new rows. Columns are found by name, and the study's reading options apply.
+
+        Parameters
+        ----------
+        table : a path, or a pandas or Polars frame
+        dataset : str, optional
+            As in `entry`.
+        model : str, default "recommended"
+            "recommended", "searched", "baseline", "readable", "global", or a `name` in `results`.
+        {options}
+
+        Returns
+        -------
+        DataFrame
+            `prediction`, a 90% interval (`lower`, `upper`) for a numeric target, and
+            `outside_range`, which names the inputs unlike any in training.
+            `attrs["notes"]` says what else to know.
+
+        Examples
+        --------
+        >>> import pandas as pd, tamiz
+        >>> table = pd.DataFrame({"dose": [0.5 * i for i in range(60)]}).eval("crop = 3 + 2 * dose")
+        >>> run = tamiz.compare(table, method="linear", quiet=True)
+        >>> run.predict(pd.DataFrame({"dose": [10.0]}))["prediction"].round(1).tolist()
+        [23.0]
+        """
+        from tamiz.runs.estimates import estimate_jobs
+        from tamiz.runs.predictor import predict_table
+
+        if self.study == "quake":
+            raise InputError(
+                f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
+            )
+        if self.study != "relate":
+            return predict_table(self._predictor(dataset), table, model, self._reading(reading))
+        names = [e["name"] for e in self.summary["datasets"] if e.get("primary") and not dataset]
+        predictors = [self._predictor(name) for name in names or [dataset]]
+        return estimate_jobs(predictors, table, model, self._reading(reading))
+
+    @python_call
+    def forecast(self, *catalogs: Any, at: Any = None, reading: CatalogOptions) -> list[Document]:
+        """For each zone and magnitude, the chance of a target earthquake.
+
+        Parameters
+        ----------
+        *catalogs : paths, data frames, "example:japan" or "example:chile"
+        at : str or datetime, default now
+            When the window starts, in UTC. No later event is used.
+        {options}
+
+        Returns
+        -------
+        list of dict
+            Each has `name`, `start`, `end`, `probability`, `ratio` (to the usual probability),
+            `alarm`, `probability_model`, `alarm_model` and `notes`. A zone that the catalog does
+            not cover has None for its figures, and the reason in `notes`.
+        """
+        from tamiz.runs.forecast import forecast_zones, moment
+        from tamiz.seismic.catalogs.reading import read_catalog
+
+        if self.study != "quake":
+            raise InputError(
+                f"{self.path} is not an earthquake run. Use `tamiz predict` with a table."
+            )
+        models = {name: self.models(name) for name in self._files}
+        return forecast_zones(models, read_catalog(*catalogs, **self._reading(reading)), moment(at))
+
+    def _file(self, dataset: str | None) -> str:
+        return self._files[self.entry(dataset)["name"]]
+
+    def _predictor(self, dataset: str | None) -> Predictor:
+        from tamiz.runs import storage
+        from tamiz.runs.predictor import Predictor
+
+        file = self._file(dataset)
+        if file not in self._predictors:
+            with self._folder.reading(f"models/{file}.zip") as path:
+                self._predictors[file] = Predictor(storage.load(path))
+        return self._predictors[file]
+
+    def _reading(self, asked: ReadingOptions) -> Document:
+        """Those asked for, over the study's own but for where in a file the table is."""
+        with self._folder.reading("study.toml"):
+            own = type(asked).checked(self.settings.get("reading", {})).given()
+        return {k: v for k, v in own.items() if k not in ("sheet", "header_row")} | asked.given()
+
+    def __str__(self) -> str:
+        return f"{self._conclusions}\nReport: {self.report}"
+
+    def __repr__(self) -> str:
+        return f"Run({str(self.path)!r})"
+
+    def _repr_html_(self) -> str:
+        # The sandbox keeps a colleague's edited report from running scripts in the notebook.
+        page = html.escape(self.report.read_text(encoding="utf-8"))
+        return f'<iframe sandbox srcdoc="{page}" style="width:100%;height:800px;border:0"></iframe>'

@@ -1,0 +1,52 @@
+"""What a `quake` study asks of one zone, and the inputs from which it is answered."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.core.stored import stored
+from tamiz.seismic.features.indicators import indicators, omori_rate
+from tamiz.seismic.history import History
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from tamiz.seismic.etas import Etas
+    from tamiz.seismic.zones import Zone
+
+
+@stored("question")
+@dataclass(frozen=True)
+class Question:
+    """Will there be an earthquake of this magnitude, in this zone, within the horizon?"""
+
+    zone: Zone
+    magnitude: float
+    horizon: float
+    mc: float
+    delta_m: float
+    extra: bool
+    characteristic_band: tuple[float, float]
+
+    def history(self, catalog: pd.DataFrame) -> History:
+        return History.of(catalog, self.zone, self.mc, self.delta_m)
+
+    def indicators(self, history: History, times: np.ndarray) -> pd.DataFrame:
+        band = self.characteristic_band
+        return indicators(
+            history, times, self.magnitude, extra=self.extra, characteristic_band=band
+        )
+
+    def rates(self, history: History, times: np.ndarray, etas: Etas) -> dict[str, np.ndarray]:
+        """What each baseline sets its threshold on."""
+        return {
+            "omori": omori_rate(history, times, self.horizon),
+            "etas": etas.probability(history, times, self.magnitude, self.horizon),
+        }
+
+    def inputs(self, table: pd.DataFrame, rates: dict[str, np.ndarray]) -> pd.DataFrame:
+        """The indicators and, among the extra ones, the log of the ETAS rate."""
+        return table.assign(log_etas=np.log10(-np.log1p(-rates["etas"]))) if self.extra else table

@@ -1,0 +1,79 @@
+"""From the analyses of a sweep to verdicts, result rows, and each data set's files."""
+
+from __future__ import annotations
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from tamiz.evaluation.verdict import verdicts
+from tamiz.runs import storage
+from tamiz.runs.folder import file_name
+from tamiz.runs.results.common import CellCounts, Entry, NotStudied, StudyFindings, Tested
+from tamiz.studies.common.outputs import result_rows, write_predictions
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from tamiz.engine.analysis import Analysis
+    from tamiz.engine.sweep import Unusable
+    from tamiz.runs.folder import RunFolder
+    from tamiz.runs.models import SavedModels
+
+
+def conclude(
+    analyses: Sequence[Analysis], models: Sequence[SavedModels], folder: RunFolder
+) -> list[Entry]:
+    """Give each data set its verdict, and write its predictions and models."""
+    entries = []
+    judged = verdicts([analysis.difference for analysis in analyses])
+    for position, (analysis, saved) in enumerate(zip(analyses, models, strict=True)):
+        file = file_name(position, analysis.dataset.name)
+        write_predictions(analysis, folder, file)
+        folder.write(f"models/{file}.zip", storage.dumps(saved.for_saving(), compress=True))
+        entries.append(_entry(analysis, file, *judged[position]))
+    return entries
+
+
+def _entry(analysis: Analysis, file: str, verdict: str, interval: list[float] | None) -> Entry:
+    dataset, test = analysis.dataset, analysis.scores["test"]
+    searched = Tested(analysis.searched, test[analysis.tested.name])
+    baseline = Tested(analysis.baseline, test[analysis.baseline])
+    hindsight = analysis.ranked("test", analysis.names)[0]
+    return Entry(
+        name=dataset.name,
+        file=file,
+        target=dataset.target,
+        metric=dataset.goal.metric,
+        verdict=verdict,
+        difference=analysis.difference.value,
+        interval=interval,
+        n_blocks=analysis.difference.evidence.n_blocks,
+        largest_block_share=analysis.difference.evidence.largest_share,
+        searched=searched,
+        baseline=baseline,
+        recommended=searched if analysis.recommended == analysis.searched else baseline,
+        hindsight=Tested(hindsight, test[hindsight]),
+        validation_gain=analysis.gain,
+        notices=dataset.notices + analysis.notices,
+    )
+
+
+def tally(statuses: Iterable[str], unusable: Unusable) -> StudyFindings:
+    """Count the cells by status, and list the data sets that were not studied."""
+    n = Counter(statuses)
+    return StudyFindings(
+        cells=CellCounts(n.total(), n["done"], n["failed"], n["skipped"]),
+        unusable=[NotStudied(name, reason) for name, reason in unusable.reasons.items()],
+    )
+
+
+def cell_statuses(analyses: Sequence[Analysis]) -> list[str]:
+    return [log.status for analysis in analyses for log in analysis.predictions.logs]
+
+
+def results_table(analyses: Sequence[Analysis]) -> pd.DataFrame:
+    results = pd.DataFrame([row for analysis in analyses for row in result_rows(analysis)])
+    counts = results.columns.intersection(["tp", "fp", "tn", "fn"])
+    return results.astype(dict.fromkeys(counts, "Int64"))

@@ -1,0 +1,109 @@
+"""Which cells a study runs: the user's choice, or the default for that kind of target."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tamiz.core.errors import InputError
+from tamiz.core.traits import target_kind
+from tamiz.engine.cells import Cell, Spec, expand, expand_chain
+from tamiz.evaluation.goal import Goal
+from tamiz.evaluation.metrics import metrics_for
+from tamiz.methods.names import METHODS, look_up, names_of
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
+    from tamiz.engine.cells import Grid
+    from tamiz.studies.common.settings import SearchSettings
+
+# One parameter at a time, which is what a parameter curve shows.
+_TREE_CURVES: Grid = {
+    "reptree": {
+        "max_depth": [1, 2, 3, 4, 6],
+        "min_leaf": [5, 10, 20, 40],
+        "min_variance": [0.01, 0.03, 0.1, 0.3],
+        "n_folds": [2, 5, 10],
+    },
+    "random-tree": {"max_depth": [2, 3, 4, 6]},
+    "m5p": {"min_split": [16, 64, 256, 1024]},
+    "amt": {"n_iterations": [1, 2, 3, 5, 20]},
+}
+_SVM_GRID: Grid = {"svm": {"kernel": ["rbf", "linear", "poly", "sigmoid"], "C": [1, 10, 100, 1000]}}
+_SKEWED_CHAINS = (
+    "log+trim",
+    "log+dendrogram",
+    "log+select-mi",
+    "log+select-chi2",
+    "log+select-anova",
+)
+_FRAMING_CLASSIFIERS = ("c45", "logistic", "knn", "svm")
+
+
+def goal(settings: SearchSettings, n_classes: int) -> Goal:
+    """The metric and conditions for a target with this many classes (0 for numbers)."""
+    metric = settings.metric or ("balanced_accuracy" if n_classes else "mae")
+    if metric not in metrics_for(n_classes):
+        raise InputError(
+            f"--metric {metric} does not apply to this target. "
+            f"Choose from {', '.join(metrics_for(n_classes))}."
+        )
+    return Goal(metric, settings.min_ppv if n_classes == 2 else None)
+
+
+def default_methods(n_classes: int) -> list[str]:
+    """The methods that declare themselves part of the default plan for this kind of target."""
+    return [
+        name
+        for name, method in METHODS.items()
+        if method.serves(n_classes) and target_kind(n_classes) in method.traits(n_classes).plans
+    ]
+
+
+def cross(chains: Iterable[str], methods: Sequence[str], grid: Grid, n_classes: int) -> list[Cell]:
+    """Every preparation with every method. For two classes, some get a tuned threshold."""
+    return [
+        Cell(steps, method, tuned=n_classes == 2 and METHODS[method.name].traits(2).tuned)
+        for chain in chains
+        for steps in expand_chain(chain, grid)
+        for name in methods
+        for method in expand(name, grid)
+    ]
+
+
+def distinct(cells: Iterable[Cell]) -> list[Cell]:
+    return list({cell.name: cell for cell in cells}.values())
+
+
+def classification_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:
+    chains = settings.prepare or names_of("resampler")
+    cells = cross(chains, settings.method or names_of("imbalance-aware"), settings.grid, n_classes)
+    if not settings.method:
+        cells += cross(["none"], default_methods(n_classes), settings.grid, n_classes)
+    return distinct(cells)
+
+
+def regression_cells(settings: SearchSettings, *, skewed: bool) -> list[Cell]:
+    chains = settings.prepare or (["none", "log"] if skewed else ["none"])
+    if settings.method:
+        return distinct(cross(chains, settings.method, settings.grid, 0))
+    grid = (_SVM_GRID if skewed else {}) | settings.grid
+    cells = cross(chains, default_methods(0), grid, 0)
+    if skewed and not settings.prepare:
+        cells += cross(_SKEWED_CHAINS, ["linear", "m5p", "svm"], grid, 0)
+    if "none" in chains:
+        cells += [
+            Cell((), Spec(name, {parameter: value}))
+            for name, axes in _TREE_CURVES.items()
+            if name not in settings.grid
+            for parameter, values in axes.items()
+            for value in values
+        ]
+    return distinct(cells)
+
+
+def framing_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:
+    """For classes made from a numeric target: the user's classifiers, if any were named."""
+    methods = [name for name in settings.method if look_up(name).classifier]
+    grid = settings.grid if methods else _SVM_GRID | settings.grid
+    return distinct(cross(["none"], methods or _FRAMING_CLASSIFIERS, grid, n_classes))

@@ -1,0 +1,179 @@
+"""A user's table, read and given its roles."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+
+from tamiz.core.errors import InputError
+from tamiz.core.schema import Schema, is_nominal, label_text
+from tamiz.evaluation.splits import FEWEST_ROWS
+from tamiz.runs.results.common import TableDescription
+from tamiz.tables.encoding import columns_named, encode_like
+from tamiz.tables.files import naming
+from tamiz.tables.profile import profile
+from tamiz.tables.reading import as_frame, read_table
+from tamiz.tables.roles import Roles, choose_inputs
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.engine.events import Progress
+    from tamiz.studies.common.settings import TableSettings
+    from tamiz.studies.common.sources import Source
+
+
+def roles_in(settings: TableSettings) -> Roles:
+    singles = map(settings.column, ("group", "time", "by", "size"))
+    return Roles(settings.target, settings.input, settings.ignore, *singles)
+
+
+def read_source(source: Source, settings: TableSettings) -> pd.DataFrame:
+    """With the inputs and targets named, a fault in any other column does no harm."""
+    read = read_table if source.is_file else as_frame
+    needed = roles_in(settings).used if settings.input and settings.target else None
+    return read(
+        source.data,
+        nominal=settings.nominal,
+        ignore=settings.ignore,
+        needed=needed,
+        **settings.reading,
+    )
+
+
+def described(
+    name: str, progress: Progress, frame: pd.DataFrame, *others: pd.DataFrame
+) -> TableDescription:
+    """A table's profile, and the repairs to it and to its test files, which are also announced."""
+    repairs = sum((Counter(read.attrs.get("repairs", {})) for read in (frame, *others)), Counter())
+    for repair, count in repairs.items():
+        progress.say(f"{name}: {repair} ({count:,}).")
+    return TableDescription(name, len(frame), dict(repairs), profile(frame))
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows and the part that each column plays.
+
+    The frame's index is each row's position in its file. Where files prescribe the splits,
+    `given` has a number for each row: twice its split, plus 1 if it is a test row.
+    """
+
+    name: str
+    frame: pd.DataFrame
+    targets: list[str]
+    inputs: list[str]
+    group: str | None = None
+    time: str | None = None
+    by: str | None = None
+    given: np.ndarray | None = None
+    notices: list[str] = field(default_factory=list)
+
+    @classmethod
+    def of(cls, name: str, frame: pd.DataFrame, settings: TableSettings) -> Table:
+        with naming(name):
+            roles = roles_in(settings).spelled_as(frame.columns)
+            set_aside = [*roles.ignored, *filter(None, (roles.group, roles.time))]
+            others = [c for c in frame.columns if c not in (*set_aside, roles.by)]
+            roles = replace(roles, targets=roles.targets or others[-1:]).spelled_as(frame.columns)
+            inputs, notices = choose_inputs(frame, roles.inputs, [*set_aside, *roles.targets])
+        return cls(
+            name, frame, roles.targets, inputs, roles.group, roles.time, roles.by, None, notices
+        )
+
+    def with_splits(self, pairs: Sequence[tuple[pd.DataFrame, pd.DataFrame]]) -> Table:
+        """This table's roles, over (training, test) frames that prescribe the splits."""
+        used = [*self.inputs, *self.targets, self.group, self.time, self.by]
+        names = [name for name in self.frame.columns if name in used]
+        schema = Schema.of(self.frame[names])
+        parts = [columns_named(f, names, f"{self.name}, test file") for pair in pairs for f in pair]
+        frame = pd.concat(parts)
+        for name, labels in zip(names, schema.levels, strict=True):
+            if labels is not None:
+                frame[name] = _as_labels(frame[name], labels)
+            elif is_nominal(frame[name]):
+                frame[name] = Schema([name], [None]).encode(frame[[name]])[:, 0]
+        given = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
+        return replace(self, frame=frame, given=given)
+
+    def title(self, target: str, *, among_others: bool) -> str:
+        """The shortest name that tells this target's data set from the rest."""
+        if len(self.targets) == 1:
+            return self.name
+        return f"{self.name}: {target}" if among_others else target
+
+    def before_test(self, target: str, cut: float | None = None) -> pd.Series:
+        """A target's values, less those that files or a `cut` in time set aside for the test."""
+        if self.given is not None:
+            return self.frame[target][self.given == 0]
+        return self.frame[target] if cut is None else self.frame[target][self.times() < cut]
+
+    def rows(self, keep: np.ndarray, **changes: Any) -> Table:
+        given = None if self.given is None else self.given[keep]
+        return replace(self, frame=self.frame.iloc[keep], given=given, **changes)
+
+    def by_value(self) -> list[tuple[str, Table]]:
+        """The rows of each value of the `by` column, which is then no input."""
+        if self.by is None:
+            return []
+        codes, values = pd.factorize(self.frame[self.by], sort=True)
+        if len(values) * FEWEST_ROWS > len(codes) * 4:
+            raise InputError(
+                f"{self.name}: --by {self.by} has {len(values)} values in {len(codes)} rows, too "
+                "many to study each. Choose a column with few values."
+            )
+        inputs = [name for name in self.inputs if name != self.by]
+        return [
+            (f"{self.by}={label_text(value)}", self.rows(np.flatnonzero(codes == i), inputs=inputs))
+            for i, value in enumerate(values)
+        ]
+
+    def known(self, target: str) -> Table:
+        """The rows that have a target (and a time, if there is a time column), oldest first."""
+        table = self
+        for column in filter(None, (target, self.time)):
+            missing = table.frame[column].isna().to_numpy()
+            if missing.any():
+                notice = (
+                    f"{missing.sum():,} of {len(missing):,} rows have no {column} and are left out."
+                )
+                table = table.rows(np.flatnonzero(~missing), notices=[*table.notices, notice])
+        if len(table.frame) < FEWEST_ROWS:
+            raise InputError(
+                f"Only {len(table.frame)} rows have a value of {target!r}. Choosing a model and "
+                f"testing it needs at least {FEWEST_ROWS}."
+            )
+        return table.rows(np.argsort(table.times(), kind="stable")) if self.time else table
+
+    def times(self) -> np.ndarray:
+        column = self.frame[self.time]
+        if is_nominal(column):
+            raise InputError(
+                f"--time {self.time} holds labels such as {str(column.iloc[0])!r}. "
+                "It needs dates or numbers."
+            )
+        return Schema.numeric(1).encode(column.to_frame())[:, 0]
+
+    def groups(self) -> np.ndarray | None:
+        if self.group is None:
+            return None
+        codes = pd.factorize(self.frame[self.group])[0]
+        if (codes < 0).any():
+            raise InputError(
+                f"Column {self.group!r}, data row {self.frame.index[codes.argmin()] + 1}: the "
+                "group is missing. Fill it in or remove the row."
+            )
+        return codes
+
+
+def _as_labels(column: pd.Series, labels: list[str]) -> pd.Categorical:
+    """`labels` first, in order; then any that only other files have."""
+    codes = encode_like(Schema([column.name], [labels]), column.to_frame())[:, 0]
+    new = np.isnan(codes) & column.notna().to_numpy()
+    extra_codes, extra = pd.factorize(column[new].astype(object).map(label_text))
+    codes[new] = len(labels) + extra_codes
+    return pd.Categorical.from_codes(np.nan_to_num(codes, nan=-1).astype(int), [*labels, *extra])

@@ -1,0 +1,182 @@
+"""Planning a data set for each table and target of `compare`, and carrying the plan out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+import pandas as pd
+
+from tamiz.core.errors import InputError
+from tamiz.engine.sweep import Unusable, sweep
+from tamiz.runs.results.compare import CompareEntry, Findings
+from tamiz.studies.common import plans
+from tamiz.studies.common.across import add_global_ensemble, rank_across
+from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
+from tamiz.studies.common.details import search_details
+from tamiz.studies.common.launch import Output, launch
+from tamiz.studies.common.outputs import saved_models
+from tamiz.studies.common.sources import Source, sources_of, test_sources
+from tamiz.studies.common.table import Table, described, read_source
+from tamiz.studies.common.table_datasets import holds_classes, table_dataset
+from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules, time_cut
+from tamiz.studies.compare.details import choose_readable_tree, regression_details, tree_details
+from tamiz.studies.compare.framings import Framed, framed, is_skewed
+from tamiz.studies.compare.settings import CompareSettings, Framing
+from tamiz.tables.folds import fold_pairs
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.engine.dataset import Dataset
+    from tamiz.engine.events import Progress
+    from tamiz.engine.runner import Runner
+    from tamiz.runs.folder import RunFolder
+    from tamiz.runs.results.common import TableDescription
+    from tamiz.runs.run import Run
+    from tamiz.studies.common.settings import Execution
+
+_FEW_ROWS_FOR_A_LONG_TAIL = 1000
+
+
+def start(tables: Sequence[object], settings: CompareSettings, execution: Execution) -> Run:
+    sources = sources_of(tables)
+    tests = test_sources(settings.test, sources)
+    folded, plain = ({}, sources) if tests else _fold_files(sources)
+
+    def plan(progress: Progress) -> _Plan:
+        planned = _Plan(settings, progress)
+        to_add = [*((source.name, [source, *tests]) for source in plain), *folded.items()]
+        for name, files in to_add:
+            planned.add(name, files, several=len(to_add) > 1)
+        planned.unusable.require(planned.datasets)
+        return planned
+
+    read = [*plain, *(file for files in folded.values() for file in files)]
+    return launch("compare", settings, execution, read, plan, tests)
+
+
+def _fold_files(sources: list[Source]) -> tuple[dict[str, list[Source]], list[Source]]:
+    """KEEL's fold files by set, as training and test files in turn; and the other sources.
+
+    A folder stands for its folds or, if it has none, its .dat files. A set's whole file adds
+    nothing to its folds, so it is passed over.
+    """
+    pairs, left_over = fold_pairs(source.data for source in sources if source.is_file)
+    folded = {
+        name: sources_of([p for pair in files for p in pair]) for name, files in pairs.items()
+    }
+    plain = []
+    for source in sources:
+        inside = sorted(Path(source.data).glob("*.dat")) if source.is_file else []
+        if not source.is_file or Path(source.data) in left_over:
+            plain += sources_of(inside) if inside else [source]
+    return folded, [source for source in plain if source.name not in folded]
+
+
+@dataclass
+class _Plan:
+    """`framings` and `subsets` name the data sets that reuse the rows of a whole table."""
+
+    settings: CompareSettings
+    progress: Progress
+    datasets: list[Dataset] = field(default_factory=list)
+    unusable: Unusable = field(default_factory=Unusable)
+    tables: list[TableDescription] = field(default_factory=list)
+    framings: dict[str, Framed] = field(default_factory=dict)
+    subsets: set[str] = field(default_factory=set)
+
+    def add(self, name: str, files: list[Source], *, several: bool) -> None:
+        """Plan one table. More than one file means training and test files in turn."""
+        settings = self.settings
+        frames = [read_source(file, settings) for file in files]
+        table = Table.of(name, frames[0], settings)
+        cut = None
+        if len(frames) > 1:
+            table = table.with_splits(list(zip(frames[::2], frames[1::2], strict=True)))
+        elif table.time:
+            dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
+            cut = time_cut(settings.split, table.times(), dates=dates)
+        self.tables.append(described(name, self.progress, *frames))
+        for target in table.targets:
+            title = table.title(target, among_others=several)
+            as_classes = settings.positive is not None or holds_classes(
+                table.before_test(target, cut)
+            )
+            self._add_target(title, table, target, as_classes, cut)
+            for value, subset in table.by_value():
+                self.subsets.add(f"{title}, {value}")
+                self._add_target(f"{title}, {value}", subset, target, as_classes, cut)
+
+    def _add_target(
+        self, name: str, table: Table, target: str, as_classes: bool, cut: float | None
+    ) -> None:
+        settings = self.settings
+        with self.unusable.catching(name):
+            if settings.metric == "within_tolerance" and settings.tolerance is None:
+                raise InputError("--metric within_tolerance needs --tolerance.")
+            rules = SplitRules(settings.seed, settings.split, settings.folds, settings.repeats)
+            split = partial(
+                table_dataset,
+                name,
+                table,
+                target,
+                settings,
+                as_classes=as_classes,
+                positive=settings.positive,
+                cut=cut,
+            )
+            dataset = split(rules)
+            skewed = is_skewed(dataset)
+            if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
+                # A handful of huge values decide the score, so every row gets a turn in the test.
+                dataset = split(replace(rules, repeats=SMALL_TABLE_SPLITS))
+            if dataset.classes:
+                dataset.plan(plans.classification_cells(settings, dataset.n_classes))
+            else:
+                dataset.tolerance = settings.tolerance
+                dataset.plan(plans.regression_cells(settings, skewed=skewed))
+            self.datasets.append(dataset)
+            unasked = skewed and not (settings.method or settings.prepare or name in self.subsets)
+            for framing in settings.framing or (get_args(Framing) if unasked else ()):
+                if framing != "none" and not dataset.classes:
+                    self._add_framing(dataset, framing)
+
+    def _add_framing(self, dataset: Dataset, framing: str) -> None:
+        with self.unusable.catching(f"{dataset.name} [{framing}]"):
+            classed, about = framed(dataset, framing, self.settings)
+            classed.plan(plans.framing_cells(self.settings, classed.n_classes))
+            self.framings[classed.name] = about
+            self.datasets.append(classed)
+
+    def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
+        analyses = sweep(self.datasets, runner, self.unusable)
+        whole = [a for a in analyses if a.dataset.name not in {*self.framings, *self.subsets}]
+        # Subsets and the pooled table share rows across their cuts, so only one kind is compared.
+        compared = [a for a in analyses if a.dataset.name in self.subsets] or whole
+        independent = len(self.settings.target) <= 1
+        ensemble = add_global_ensemble(compared) if independent else None
+        for analysis in analyses:
+            choose_readable_tree(analysis)
+        models = [saved_models(analysis) for analysis in analyses]
+        entries = conclude(analyses, models, folder)
+        findings = Findings(
+            **vars(tally(cell_statuses(analyses), self.unusable)),
+            datasets=[
+                CompareEntry(
+                    **vars(entry),
+                    **self.framings.get(entry.name, Framed())._asdict(),
+                    primary=analysis in whole,
+                    search=search_details(analysis),
+                    tree=tree_details(analysis, saved),
+                    regression=None if analysis.dataset.classes else regression_details(analysis),
+                )
+                for entry, analysis, saved in zip(entries, analyses, models, strict=True)
+            ],
+            global_ensemble=ensemble,
+            ranking=rank_across(compared, independent=independent),
+            tables=self.tables,
+        )
+        return Output(findings, results_table(analyses))

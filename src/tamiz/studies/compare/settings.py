@@ -1,0 +1,48 @@
+"""The options that only `compare` has."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Annotated, Any, Literal
+
+from annotated_types import Ge
+
+from tamiz.core.options import comma_separated, option
+from tamiz.studies.common.settings import (
+    COLUMNS,
+    SEARCH,
+    SPLIT,
+    Folds,
+    Repeats,
+    TableSettings,
+    by_option,
+    label,
+    test_option,
+)
+
+Framing = Literal["none", "quantiles", "kmeans", "complete", "ward", "spectral", "dbscan"]
+
+
+@dataclass(frozen=True, kw_only=True)
+class CompareSettings(TableSettings):
+    positive: str | None = option(
+        COLUMNS, "LABEL", "The class to detect; by default the rarer of two.", parse=label
+    )
+    by: str | None = by_option()
+    time: str | None = option(SPLIT, "COL", "Test on the latest rows by this column.", parse=label)
+    test: Any = test_option()
+    folds: Folds = option(SPLIT, "N", "Validation folds.", 5)
+    repeats: Repeats | None = option(
+        SPLIT, "N", "How many random splits to make; by default 3 under 300 rows, else 1."
+    )
+    tolerance: Annotated[float, Ge(0)] | None = option(
+        SEARCH, "X", "Also score the share of predictions that are this close."
+    )
+    framing: list[Framing] = option(
+        SEARCH,
+        "NAME,...",
+        "Also predict classes made from a numeric target: quantiles, kmeans, complete, ward, "
+        "spectral, dbscan, or none.",
+        [],
+        parse=comma_separated,
+    )

@@ -1,0 +1,45 @@
+"""New rows under the column names, and the codes, of the training rows."""
+
+from __future__ import annotations
+
+import re
+from typing import TYPE_CHECKING
+
+from tamiz.core.schema import label_text
+from tamiz.tables.cells import fold
+from tamiz.tables.files import naming
+from tamiz.tables.reading import find_column
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    import numpy as np
+    import pandas as pd
+
+    from tamiz.core.schema import Schema
+
+
+def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.DataFrame:
+    """These columns, in this order and under these exact names."""
+    with naming(source):
+        found = [find_column(frame.columns, name) for name in names]
+    return frame[found].set_axis(list(names), axis=1)
+
+
+def _loosely(label: str) -> str:
+    """Programs write a code as 1.0 once its column has a hole."""
+    return re.sub(r"^(-?\d+)[.,]0$", r"\1", fold(label))
+
+
+def encode_like(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
+    """Encode new rows, matching a label loosely if it has no exact match."""
+    frame = frame.copy()
+    for name, labels in zip(schema.names, schema.levels, strict=True):
+        if labels:
+            spelling = {_loosely(label): label for label in labels} | {x: x for x in labels}
+            texts = frame[name].astype(object).map(label_text, na_action="ignore")
+            frame[name] = texts.map(
+                lambda text, known=spelling: known.get(text, known.get(_loosely(text), text)),
+                na_action="ignore",
+            )
+    return schema.encode(frame)
