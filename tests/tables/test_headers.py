@@ -51,6 +51,8 @@ HEADERS = {
         "",
         "plot,site,a,b,c,d",
     ),
+    "scales": ("plot,site,a,b,c,d\n,,0-14,1:2.5,1000 kg,", "", "plot,site,a,b,c,d"),
+    "methods": ("plot,site,a,b,c,d\n,,Olsen,Bray,,\n,,ppm,mg/kg,%,", "", "plot,site,a,b,c,d"),
     "labelled units": ("plot,site,a,b,c,d\nUnit,,%,%,%,%", "", "plot,site,a,b,c,d"),
 }
 
@@ -88,6 +90,11 @@ def test_cells_merged_downwards_fill_their_rows_only(workbook):
     frame = read_table(workbook(rows, ["A2:A3", "B2:B3"]))
     assert frame["site"].astype(object).fillna("").tolist() == ["North", "North", "", "Sur"]
     assert frame["rain"].tolist() == [310, 310, 95, 7]
+
+
+def test_headings_merged_across_the_table_are_no_data(workbook):
+    rows = [list("abcdef"), ["Block I"], *BODY[:4], ["Block II"], *BODY[4:]]
+    assert read_table(workbook(rows, ["A2:F2", "A7:F7"])).to_numpy().tolist() == BODY
 
 
 def test_merged_cells_in_ods(tmp_path):

@@ -1,4 +1,5 @@
 import gzip
+import struct
 import zipfile
 
 import numpy as np
@@ -68,6 +69,11 @@ def test_a_stray_cell_far_away(tmp_path):
         read_table(path, sheet="Notes")
 
 
+def test_a_stray_cell_nearby_is_a_note(workbook):
+    rows = [["a", "b"], [1, 2], [7, 3], [4, 9], *[[]] * 50, [None] * 9000 + [0]]
+    assert read_table(workbook(rows)).shape == (3, 2)
+
+
 def test_a_stray_cell_in_ods(tmp_path):
     TABLE.to_excel(tmp_path / "t.ods", index=False, engine="odf")
     stray = (
@@ -79,6 +85,12 @@ def test_a_stray_cell_in_ods(tmp_path):
     rewrite(tmp_path / "t.ods", (b"</table:table>", stray + b"</table:table>"))
     with pytest.raises(InputError, match="stray cell"):
         read_table(tmp_path / "t.ods")
+
+
+def test_a_stray_cell_in_xls(read):
+    dimensions = struct.pack("<HHIIHHH", 0x200, 14, 0, 65_536, 0, 256, 0)
+    with pytest.raises(InputError, match="row 65,536 and column 256"):
+        read(b"\xd0\xcf\x11\xe0" + dimensions)
 
 
 def test_one_long_text_in_many_cells(workbook, monkeypatch):

@@ -233,6 +233,11 @@ def test_codes_and_mixed_units_stay_labels(read, cells):
     assert read("y;x\n" + "".join(f"1;{cell}\n" for cell in cells))["x"].tolist() == cells
 
 
+def test_a_typo_among_units_is_named(read):
+    with pytest.raises(InputError, match="row 8: 'about 9 kg'"):
+        read("y,x\n" + "".join(f"1,{i} kg\n" for i in range(6)) + "1,about 9 kg\n")
+
+
 def test_a_quotation_inside_a_cell(read):
     frame = read('id|place|y\n1|"Old Mill" pit, NW|2\n2|12" pipe|3\n3|"a|b"|4\n')
     assert frame["place"].tolist() == ['"Old Mill" pit, NW', '12" pipe', "a|b"]

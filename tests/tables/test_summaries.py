@@ -43,6 +43,7 @@ WITH_SUMMARIES = {
         line(["VK", ""], 90 * SD / MEAN),
     ],
     "LSD alone": [*PLOTS, line(["ppds (0.05)", ""], 0.7 * SD)],
+    "LSD unmarked": [*PLOTS, line(["NIR", ""], 0.7 * SD)],
     "LSD first": [*VARIETIES, line(["GD 5%"], 0.7 * SD), line(["Durchschnitt"], MEAN)],
     "stars": [*VARIETIES, line(["Átlag"], MEAN), "F próba,**,ns,*"],
     "extremes": [

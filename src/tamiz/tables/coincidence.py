@@ -86,6 +86,11 @@ class Block:
         copies = ((scores.T @ scores / (len(scores) - 1)) ** 4).sum(axis=0).clip(1)
         return float(min(np.prod(chances[varied] ** (copies**-0.5)) * 10.0**n_misses, 1))
 
+    def may_be_spread(self, row: np.ndarray) -> bool:
+        """Whether several numbers are each of the order of the spread, and far below the data."""
+        fits = (row > self.sd / 10) & (row < 3 * self.sd) & (row < self.low / 4)
+        return bool(fits.sum() == np.isfinite(row).sum() > 2)
+
     def share_outside(self, row: np.ndarray, factor: float = 1) -> float:
         """The share of a row's numbers that lie outside the block's, by more than a factor."""
         judged = np.isfinite(row) & (self.count > 0)

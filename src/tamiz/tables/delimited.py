@@ -9,7 +9,7 @@ from itertools import islice
 
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import Row
-from tamiz.tables.files import check_shape, lines_of
+from tamiz.tables.files import MAX_COLUMNS, check_shape, lines_of
 
 _SAMPLE_LINES = 100
 _SAMPLE_WIDTH = 100_000
@@ -72,8 +72,8 @@ def _tidy_lines(text: bytes, delimiter: str) -> Iterator[str]:
     # Either needs text after a closing quote. Looking for that first is several times quicker.
     untidy = re.compile(f'(?:[^"]*+"[^"]*+"(?![^{ends}]))*+[^"]*+"')
     for line in lines_of(text):
-        if len(line) > _LONG_LINE and delimiter != " ":
-            check_shape(0, line.count(delimiter))
+        if len(line) > _LONG_LINE:
+            check_shape(0, len(line.split(None if delimiter == " " else delimiter, MAX_COLUMNS)))
         if '"' in line and delimiter != " " and untidy.match(line):
             line = padded.sub('"', line)
             line = part_quoted.sub(lambda cell: '"' + cell[0].replace('"', '""') + '"', line)

@@ -86,17 +86,15 @@ def read_bytes(path: Path) -> bytes:
     """The content of a file, unpacked if it is gzipped."""
     with opened(path) as file:
         source = file if file.seekable() else io.BytesIO(file.read(MAX_BYTES + 1))
-        n_packed = source.seek(0, io.SEEK_END)
-        source.seek(0)
         is_packed = source.read(2) == b"\x1f\x8b"
         source.seek(0)
         stream = gzip.GzipFile(fileobj=source) if is_packed else source
-        size = _measure(stream, n_packed)
+        size = _measure(stream, source)
         stream.seek(0)
         return stream.read(size)
 
 
-def _measure(stream: io.BufferedIOBase, n_packed: int) -> int:
+def _measure(stream: io.BufferedIOBase, source: io.BufferedIOBase) -> int:
     """The size of a stream, which is refused at the first limit without being kept in memory."""
     chunk = stream.read(_CHUNK)
     has_rows = not chunk.lstrip().startswith((b"<", b"{"))
@@ -104,7 +102,7 @@ def _measure(stream: io.BufferedIOBase, n_packed: int) -> int:
     size = n_lines = n_separators = 0
     while chunk:
         size += len(chunk)
-        check_size(size, n_packed)
+        check_size(size, source.tell())
         if has_rows:
             codes = np.frombuffer(chunk, np.uint8)
             n_lines += int(np.count_nonzero(codes == line_end))

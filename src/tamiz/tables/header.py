@@ -44,6 +44,9 @@ class Header:
         self.end = self.last + self.found
         if self.found and self.end < len(head) and self.top.is_units(self.end):
             self.end += 1
+            # A row of methods or descriptions may come before the units.
+            following = self.rows[self.end]
+            self.end += any(map(looks_like_unit, following)) and self.top.is_units(self.end)
         self.n_unit_rows = self.end - self.last - self.found
 
     def _cell(self, at: int, j: int) -> str:

@@ -19,9 +19,11 @@ from tamiz.tables.units import split_units, standard_unit
 _SENTINELS = (-999.0, -9999.0, -99999.0, -999.9, -9999.9)
 _GENOTYPE = re.compile(r"(?:([a-z])\1)+")
 _FEW_LABELS = 12
-_LONGEST_UNIT = 20
-# As floats these would lose their last digits, and different codes would become equal.
+# A spreadsheet's numbers for 1990 and 2035.
+_SERIAL_DATES = (32_874, 49_310)
+# Plots 1A and 2A, or places 4th and 5th, have no unit.
 _CODE = "[0-9]+(?:[A-KM-Z][A-Z0-9]*|[a-fi-kn-ru-z]|st|nd|rd|th)"
+# As floats these would lose their last digits, and different codes would become equal.
 _LONG_CODE = "[0-9]{16,}"
 
 
@@ -51,14 +53,21 @@ class ColumnReader:
     def _as_numbers(self, texts: pd.Series) -> pd.Series | None:
         texts = with_plain_signs(texts)
         fits = texts.str.fullmatch(NUMBER)
+        units = texts.iloc[:0]
         if fits.mean() < 0.5:
-            texts = self._without_shared_unit(texts)
+            texts, units = self._without_shared_unit(texts)
             fits = texts.str.fullmatch(NUMBER)
         if not self._all_fit(texts, fits, "number"):
             return None
         if texts.str.fullmatch(_LONG_CODE).all():
             return None
         values = self.numbers.read(texts)
+        if len(units):
+            self.units[str(texts.name)] = tidy(units.iloc[0])
+            self.repairs.add(f"units {units.iloc[0]!r} removed from cells", len(units))
+        elif values.between(*_SERIAL_DATES).all() and values.nunique() > 3:
+            note = f"numbers in {texts.name!r} kept as such, though they may be serial dates"
+            self.repairs.add(note, len(values))
         sentinel = values.isin(_SENTINELS)
         if sentinel.any() and not (values[~sentinel] < -100).any():
             self.repairs.add("codes such as -999 read as missing values", sentinel.sum())
@@ -66,28 +75,24 @@ class ColumnReader:
         whole = (values.abs() < 2**53) & (values == values.round())
         return values.astype("int64") if whole.all() else values
 
-    def _without_shared_unit(self, texts: pd.Series) -> pd.Series:
-        if texts.iloc[:200].str.contains(rf"^[A-Za-z]{{4}}|^[^0-9]*$|^{DATE}$").mean() > 0.5:
-            return texts
+    def _without_shared_unit(self, texts: pd.Series) -> tuple[pd.Series, pd.Series]:
+        """The cells less the one unit that they share, and its spellings; else as they are."""
+        unchanged = texts, texts.iloc[:0]
+        if texts.iloc[:200].str.contains(f"^[A-Za-z]{{4}}|^[^0-9]*$|^{DATE}$").mean() > 0.5:
+            return unchanged
         bare, units = split_units(texts)
-        written = units[units != ""]
-        if written.empty or bare.str.fullmatch(NUMBER).mean() < 0.75:
-            return texts
-        spellings = written.unique()
-        # Plots 1A and 2A, or places 4th and 5th, are labels.
-        too_varied = len(spellings) > _FEW_LABELS or max(map(len, spellings)) > _LONGEST_UNIT
-        if too_varied or texts.str.fullmatch(_CODE).all():
-            return texts
-        standard = written.map({unit: standard_unit(unit) for unit in spellings})
+        units = units[units != ""]
+        spellings = units.unique()
+        if not 0 < len(spellings) <= _FEW_LABELS or bare.str.fullmatch(NUMBER).mean() < 0.8:
+            return unchanged
+        if texts[units.index].str.fullmatch(_CODE).all():
+            return unchanged
+        standard = units.map({unit: standard_unit(unit) for unit in spellings})
         if standard.nunique() > 1:
-            place = first_of(texts[written.index], standard != standard.iloc[0])
-            self.repairs.add(f"cells in mixed units make a column nominal ({place})", len(written))
-            return texts
-        if bare.str.fullmatch(NUMBER).all() or bare.nunique() > _FEW_LABELS:
-            self.units[str(texts.name)] = tidy(spellings[0])
-            self.repairs.add(f"units {spellings[0]!r} removed from cells", len(written))
-            return bare
-        return texts
+            place = first_of(texts[units.index], standard != standard.iloc[0])
+            self.repairs.add(f"cells in mixed units make a column nominal ({place})", len(units))
+            return unchanged
+        return bare, units
 
     def _as_dates(self, texts: pd.Series) -> pd.Series | None:
         if not self._all_fit(texts, texts.str.fullmatch(DATE), "date"):

@@ -48,6 +48,7 @@ def find_table(
     units |= {name: FRACTION for j, name in enumerate(names) if j in percent_columns}
 
     body = _without_footer(chain(head[header.end :], rows), repairs)
+    body = _without_headings(body, merges, len(header.used), repairs) if merges else body
     body = _regular(body, [cells for _, cells in head[header.first : header.end]], names, repairs)
     wanted = set(select(names) if select and header.found else names)
     frame = gather(body, names, [j for j, name in enumerate(names) if name in wanted])
@@ -92,6 +93,8 @@ def _is_footer(row: Row, earlier: list[Row]) -> bool:
     opening = present[0].strip()
     j = cells.index(present[0])
     peers = [other[j].strip() for _, other in earlier if len(other) > j]
+    if len(present) == 1 and number > earlier[-1][0] + 1 and not any(peers):
+        return True
     if opening in peers or not is_word(opening):
         return False
     usual = earlier[0][1]
@@ -108,6 +111,18 @@ def _is_footer(row: Row, earlier: list[Row]) -> bool:
     if len(cells) < len(usual):
         return (len(present) == 1 and (apart or " " in opening)) or (apart and unlike)
     return len(present) == 1 and (apart or unlike)
+
+
+def _without_headings(
+    rows: Iterator[Row], merges: Sequence[Merge], width: int, repairs: Repairs
+) -> Iterator[Row]:
+    """Rows less those that hold only a word merged across the table, such as "Block II"."""
+    across = {each.top for each in merges if each.right - each.left + 1 >= width > 1}
+    for number, cells in rows:
+        if number in across and len(filled(cells)) == 1:
+            repairs.add("headings between rows skipped")
+        else:
+            yield number, cells
 
 
 def _regular(

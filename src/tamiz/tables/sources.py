@@ -66,6 +66,7 @@ def file_cells(
         raise InputError("it is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
     if content[:1000].count(0) > len(content[:1000]) / 4:
         raise InputError("it is not plain text. Save the table as UTF-8 CSV.")
+    content = content.rstrip(b"\r\n") if content.endswith((b"\n\n", b"\n\r\n")) else content
     delimiter = find_delimiter(content)
     cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
     cells.point_is_usual = delimiter in ", |"

@@ -140,6 +140,9 @@ class _Search:
         """For a row that is no sum or mean: another statistic, or one that cannot be checked."""
         clues, numbers = self.clues, self.clues.numbers[row]
         chance = 10 * data.chance_of_other(numbers) if clues.once[row] else 1.0
+        if clues.gap[row] and clues.lone[row] and data.share_outside(numbers, 2) == 1:
+            # Unless it is plainly a measure of spread, it may be an untreated control.
+            chance = min(chance, 0.009 if data.may_be_spread(numbers) else 0.2)
         if not (clues.once[row] and (clues.named[row] or clues.level[row])):
             return chance
         marked = clues.gap[row] or clues.word[row]

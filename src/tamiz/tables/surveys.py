@@ -1,4 +1,4 @@
-"""What the workbook library does not tell about a sheet, found in its XML before it is loaded.
+"""What the workbook library does not tell about a sheet, found before it is loaded.
 
 The library fills a whole rectangle with cells, so one stray cell far away can take gigabytes.
 """
@@ -18,6 +18,7 @@ from tamiz.tables.files import check_shape, check_size
 
 MAX_SPARSE_AREA = 4_000_000
 _LEAST_SHARE_FILLED = 0.05
+_LEAST_XLS_CELL_BYTES = 6
 
 # The opening tag of a cell that is not empty, up to its attributes.
 _CELL = rb"<(?:\w+:)?c(?=\s[^>]*[^/>]>(?!</))"
@@ -35,14 +36,15 @@ class Survey:
     text_size: int = 0
     merges: list[Merge] = field(default_factory=list)
 
-    def check(self, name: str) -> None:
+    def check(self, name: str | None = None) -> None:
         width = max(self.filled, default=-1) + 1
         area = self.height * width
         if area > MAX_SPARSE_AREA and self.filled.total() < _LEAST_SHARE_FILLED * area:
             raise InputError(
-                f"sheet {name!r} is too large: it reaches row {self.height:,} and column "
-                f"{width:,}, past the limit of {MAX_SPARSE_AREA:,} cells for a sheet that is "
-                "nearly empty. Delete any stray cell there, or copy the table to a new sheet."
+                f"{f'sheet {name!r}' if name else 'a sheet'} is too large: it reaches row "
+                f"{self.height:,} and column {width:,}, past the limit of {MAX_SPARSE_AREA:,} "
+                "cells for a sheet that is nearly empty. Delete any stray cell there, or copy the "
+                "table to a new workbook."
             )
         check_shape(self.height, width)
         check_size(self.text_size)
@@ -100,6 +102,19 @@ def _by_column(xml: bytes, condition: bytes) -> Counter[int]:
 
 def _position(letters: bytes) -> int:
     return sum((letter - ord("A") + 1) * 26**i for i, letter in enumerate(letters[::-1])) - 1
+
+
+def survey_xls(content: bytes) -> list[Survey]:
+    """The extent that each sheet of an xls workbook declares, and at most how many cells it has."""
+    # A DIMENSIONS record: the first row and the end of the rows, then the same for columns.
+    record = rb"\x00\x02\x0e\x00..\0\0(..[\0\1]\0).\0(.[\0\1])\0\0"
+    return [
+        Survey(
+            int.from_bytes(rows, "little"),
+            Counter({int.from_bytes(columns, "little") - 1: len(content) // _LEAST_XLS_CELL_BYTES}),
+        )
+        for rows, columns in re.findall(record, content, re.DOTALL)
+    ]
 
 
 def survey_ods(archive: ZipFile) -> dict[str, Survey]:

@@ -96,10 +96,14 @@ class Top:
             return not any(map(is_value, cells))
         own = [cell for j, cell in enumerate(cells) if j in self.value_columns]
         words = list(filter(is_word, own))
-        like_numbers = [cell for cell in own if _LIKE_NUMBER.match(cell)]
-        if strictly or 2 * len(like_numbers) > len(words) or set(filter(is_value, own)) - {"1"}:
+        if strictly or set(filter(is_value, own)) - {"1"}:
             return False
         labels = [(j, c) for j, c in enumerate(cells) if j not in self.value_columns and is_word(c)]
+        # Cells like "1000 kg" are units only in a row that lacks the labels of the data.
+        unlabelled = not labels and len(self.value_columns) < self.usual_fill
+        n_like_numbers = sum(bool(_LIKE_NUMBER.match(cell)) for cell in own)
+        if 2 * n_like_numbers > len(words) and not (unlabelled and len(words) > 1):
+            return False
         labels = [(j, c) for j, c in labels if self.rows[at - 1][j : j + 1] != [c]]
         if cells == self.rows[at - 1] or any(r[j : j + 1] == [c] for j, c in labels for r in later):
             return False

@@ -13,6 +13,7 @@ PERCENT = "%"
 # A workbook keeps a cell that shows 30% as 0.3.
 FRACTION = "fraction shown as %"
 
+_LONGEST_UNIT = 20
 _SPACE = "[ \xa0\u202f\u2009]*"
 _SIGN = "$£¥\u20a0-\u20bf"
 _MONEY = rf"[A-Z]{{0,3}}[{_SIGN}]|USD|EUR|GBP|CHF|CLP|ARS|BRL|MXN|COP|INR|R[sp]\.?|S/\.?|kr\.?"
@@ -29,6 +30,7 @@ def split_units(texts: pd.Series) -> tuple[pd.Series, pd.Series]:
     bare = with_plain_signs(texts.str.replace(_QUANTITY, r"\1\3\5", regex=True))
     units = texts.str.replace(_QUANTITY, r"\2\4", regex=True).str.strip()
     fits = bare.str.fullmatch(NUMBER) & texts.str.fullmatch(_QUANTITY)
+    fits &= units.str.len() <= _LONGEST_UNIT
     return bare.where(fits, texts), units.where(fits, "")
 
 

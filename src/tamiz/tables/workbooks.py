@@ -15,7 +15,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import Merge, Repairs, Row, fold, listed
 from tamiz.tables.files import check_shape, check_size
-from tamiz.tables.surveys import Survey, XlsxSurveyor, survey_ods
+from tamiz.tables.surveys import Survey, XlsxSurveyor, survey_ods, survey_xls
 
 SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
@@ -93,7 +93,9 @@ class _Book:
                 self.ods = survey_ods(archive)
             else:
                 self.surveyor = XlsxSurveyor(archive)
-        # The library loads every sheet of an ods file as it opens it.
+        # The library loads every sheet of an ods or xls file as it opens it.
+        for survey in [] if content.startswith(b"PK") else survey_xls(content):
+            survey.check()
         for name, survey in self.ods.items():
             survey.check(name)
         self.book = CalamineWorkbook.from_filelike(io.BytesIO(content))
