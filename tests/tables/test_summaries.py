@@ -94,7 +94,6 @@ def test_summaries_are_left_out_in_any_language(read, name):
         [*SITES, line(["Alba", "Sol"], MEAN)],
         [*VARIETIES, line(["Total"], X[3] + 0.1)],
         [*VARIETIES, line(["Media"], X[5] - 0.1)],
-        [*VARIETIES, line(["Urea 5%"], 0.4 * MEAN)],
         [*BARE, line([], 20 * MEAN)],
         [line([], [2**i, 2**i / 4, 3 * 2**i]) for i in range(12)],
         [
@@ -119,7 +118,7 @@ def test_a_check_variety_after_the_mean_is_kept(read):
 
 
 def test_a_doubtful_row_is_kept_and_named(read):
-    frame = read_lines(read, [*VARIETIES, line(["GD 5%"], 0.7 * SD)])
+    frame = read_lines(read, [*VARIETIES, line(["Urea 5%"], 0.4 * MEAN)])
     assert frame.attrs["repairs"] == {"rows kept that may be summaries (row 14)": 1}
 
 

@@ -109,7 +109,7 @@ class Clues:
         named = self.named[row] and self.once[row] and len(self.numbers) > 5
         weights = [
             (self.gap[row], 0.1),
-            (self.word[row], 0.01),
+            (self.word[row], 0.01 if self.once[row] else 0.1),
             (self.lone[row], 0.1),
             (self.apart[row], 0.1),
             (self.named[row], 0.001 if named else 0.1),

@@ -24,6 +24,7 @@ _SUSPECT = 3e-3
 _FOOT_ROWS = 8
 _SAMPLE_ROWS = 600
 _MOST_MISSES = 20
+_NEAR_ROWS = 200
 
 
 def without_summaries(cells: Cells, options: TableOptions) -> Cells:
@@ -129,7 +130,7 @@ class _Search:
         others = [each for each in after if not self.found[each]]
         if not all(self._goes_with(each, row, block) for each in others):
             chance *= _FOOT_ROWS
-        elif others:
+        elif others and clues.once[others].all():
             chance *= 0.01
         chance *= clues.rarity(row)
         self.suspect[row] |= chance < _SUSPECT
@@ -145,14 +146,19 @@ class _Search:
             chance = min(chance, 0.009 if data.may_be_spread(numbers) else 0.2)
         if not (clues.once[row] and (clues.named[row] or clues.level[row])):
             return chance
-        marked = clues.gap[row] or clues.word[row]
-        far = data.share_outside(numbers, 1.5) >= 0.5
-        if clues.certain[row] or (clues.named[row] and (marked or clues.lone[row])):
+        known = np.isfinite(numbers) & (data.count > 1)
+        above = (numbers > 1.5 * data.largest)[known].all() and known.sum() > 1
+        central = (np.abs(numbers - data.mean) < data.sd / 5)[known].all()
+        unlabelled = clues.gap[row] or (clues.word[row] and (clues.labels[row] < 0).all())
+        # "Total" or "Media" may also be a treatment, and "Urea 5%" a dose.
+        if clues.certain[row] or (clues.named[row] and (unlabelled or above)):
             return 0.0
-        if far and clues.named[row] and self.n_rows > 5:
-            return 0.0
-        # A level alone may be a dose, as in "Urea 5%", so only a second oddity settles it.
-        return min(chance, 0.0009 if marked else 0.002) if far and clues.level[row] else chance
+        if clues.named[row] and clues.lone[row] and central:
+            return min(chance, 0.5)
+        if clues.level[row] and data.share_outside(numbers, 1.5) > 0.5:
+            sure = unlabelled or data.may_be_spread(numbers)
+            return min(chance, 0.00009 if sure else 0.002)
+        return chance
 
     def _best_block(
         self, row: int, before: np.ndarray, doubtful: np.ndarray, whole: bool = False
@@ -160,27 +166,30 @@ class _Search:
         """Of the likely blocks among the rows before this one, that which it fits best."""
         clues = self.clues
         before = before[~self.found[before]]
-        plain = before[~(doubtful | clues.odd)[before]]
+        plain = before[~(doubtful[before] | clues.odd[before])]
         blocks = [plain, before] if len(plain) < len(before) else [plain]
         for column in () if whole or not len(plain) else (*clues.labels.T[:2], clues.numbers[:, 0]):
             # The last group, where the statistics of earlier ones lie in between.
             changes = np.flatnonzero(column[plain] != column[plain[-1]])
             if len(changes) and column[row] == column[plain[-1]]:
                 blocks.append(plain[changes[-1] + 1 :])
+        near = np.arange(max(row - _NEAR_ROWS, 0), min(row + _NEAR_ROWS, self.n_rows))
+        peers = near[~(doubtful[near] | self.found[near]) & (near != row)]
         best = (1.0, plain)
         for block in blocks:
-            if len(block) > 1 and not self._is_like(row, block):
+            if len(block) > 1 and not self._is_like(row, block, peers):
                 data = Block(clues.numbers[block])
                 chance = data.chance_of_sum_or_mean(clues.numbers[row], lenient=clues.odd[row])
                 best = (chance, block) if chance < best[0] else best
         return best
 
-    def _is_like(self, row: int, block: np.ndarray) -> bool:
-        """Whether a row has one of the labels that vary among a block's rows, as data would."""
-        own, theirs = self.clues.labels[row], self.clues.labels[block]
-        same = (theirs == own) & (own >= 0)
+    def _is_like(self, row: int, block: np.ndarray, peers: np.ndarray | None = None) -> bool:
+        """Whether a row has a label of its peers that is not its whole block's, as data would."""
+        labels = self.clues.labels
+        own, theirs = labels[row], labels[block]
+        shared = ((theirs if peers is None else labels[peers]) == own).any(axis=0) & (own >= 0)
         varied = ((theirs != own) & (theirs >= 0)).any(axis=0)
-        return bool(self.clues.member[row] or (same.any(axis=0) & varied).any())
+        return bool(self.clues.member[row] or (shared & varied).any())
 
     def _accept(self, row: int, block: np.ndarray) -> None:
         self.found[row] = True
