@@ -4,7 +4,8 @@ import pytest
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.reading import read_catalog
-from tamiz.seismic.selection import EventOptions, day_of, select_events
+from tamiz.seismic.options import EventOptions, day_of
+from tamiz.seismic.selection import select_events
 from tamiz.seismic.zones import Zone
 
 YEAR = 365.25

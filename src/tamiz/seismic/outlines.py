@@ -64,6 +64,12 @@ def hull_outline(latitudes: np.ndarray, longitudes: np.ndarray) -> Outline:
     return widened & shapely.box(centre - 180, -90, centre + 180, 90)
 
 
+def shifted(outline: Outline, degrees: float) -> Outline:
+    """The same place, with longitudes moved by the whole turns nearest to `degrees`."""
+    offset = np.array([360 * round(degrees / 360), 0])
+    return shapely.transform(outline, lambda points: points + offset)
+
+
 def outline_area_km2(outline: Outline) -> float:
     """The area on the sphere, through Lambert's equal-area projection."""
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 
@@ -12,7 +11,8 @@ import shapely
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import candidates
-from tamiz.seismic.outlines import Outline, near, widest_gap
+from tamiz.seismic.options import is_file
+from tamiz.seismic.outlines import Outline, near, shifted, widest_gap
 from tamiz.tables.cells import listed
 from tamiz.tables.files import naming
 from tamiz.tables.reading import read_table
@@ -24,8 +24,7 @@ MAX_CORNERS = 100_000
 def is_polygon_file(text: str) -> bool:
     """Whether a zone's text names a file that exists, or one by its ending."""
     named = re.search(r"\.((geo)?json|[ct]sv|txt|xlsx?|gz)$", text, re.IGNORECASE)
-    # Unlike Path.is_file, this does not fail on text too long to be a file's name.
-    return bool(named) or os.path.isfile(text)  # noqa: PTH113
+    return bool(named) or is_file(text)
 
 
 def read_polygon(path: str | Path) -> Outline:
@@ -41,7 +40,7 @@ def read_polygon(path: str | Path) -> Outline:
     middles = np.array([polygon.centroid.x for polygon in polygons])
     _, centre = widest_gap(middles)
     shifts = near(middles, centre) - middles
-    return shapely.union_all([_shifted(p, by) for p, by in zip(polygons, shifts, strict=True)])
+    return shapely.union_all([shifted(p, by) for p, by in zip(polygons, shifts, strict=True)])
 
 
 def _mark(content: bytes) -> str | None:
@@ -117,8 +116,3 @@ def _unwrapped(ring: np.ndarray) -> np.ndarray:
         raise InputError("the polygon goes round a pole. Give a circle as LAT,LON,RADIUS_KM.")
     ring[1:, 0] -= 360 * turns
     return ring
-
-
-def _shifted(polygon: shapely.Polygon, degrees: float) -> shapely.Polygon:
-    offset = np.array([360 * round(degrees / 360), 0])
-    return shapely.transform(polygon, lambda points: points + offset)

@@ -4,62 +4,19 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.core.options import Options, option
 from tamiz.core.schema import to_days
 from tamiz.seismic.completeness import Recording
 from tamiz.seismic.features.completeness import is_complete, magnitude_step
 from tamiz.seismic.history import History
+from tamiz.seismic.options import EventOptions
 from tamiz.seismic.quality import Quality, day_text, quality_notices
 from tamiz.seismic.usable_years import usable_start
 from tamiz.seismic.zones import Zone
-from tamiz.tables.dates import read_date
-
-_PANEL = "Events"
-
-
-def date_text(value: Any) -> str:
-    """A date, a time or a year that was given to an option, as text."""
-    return str(int(value)) if isinstance(value, float) and value.is_integer() else str(value)
-
-
-@dataclass(frozen=True, kw_only=True)
-class EventOptions(Options):
-    """Which of a zone's events are used."""
-
-    mc: float | None = option(
-        _PANEL, "MC", "The magnitude of completeness. By default it is estimated."
-    )
-    start: str | None = option(
-        _PANEL,
-        "DATE",
-        "The first day that is learned from; earlier events only trigger later ones. "
-        "By default, early years are passed over if they are incomplete.",
-        parse=date_text,
-    )
-    end: str | None = option(
-        _PANEL, "DATE", "Events from this time on are left out.", parse=date_text
-    )
-    min_depth: float | None = option(_PANEL, "KM", "Shallower events are left out.")
-    max_depth: float | None = option(_PANEL, "KM", "Deeper events are left out.")
-
-    @property
-    def start_day(self) -> float | None:
-        return None if self.start is None else day_of(self.start, "--start")
-
-    @property
-    def end_day(self) -> float:
-        return math.inf if self.end is None else day_of(self.end, "--end")
-
-
-def day_of(text: str, flag: str) -> float:
-    """An option's date in days since 1970."""
-    return float(to_days(pd.Series([read_date(text, flag)]))[0])
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """How simulated catalogs differ in more than chance: uncertain parameters and productivities.
 
 Earthquakes of one magnitude differ severalfold in their number of aftershocks. So each large recent
-event has a factor with a gamma prior, which the aftershocks that it has had so far update.
+event has a factor with a log-normal prior, which the aftershocks that it has had so far update.
 """
 
 from __future__ import annotations
@@ -10,18 +10,22 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.special import softmax
 
-from tamiz.seismic.spacetime.timescales import exposures
+from tamiz.seismic.spacetime.timescales import exposures, remaining
 
 if TYPE_CHECKING:
     from tamiz.seismic.spacetime.process import Process
 
 _MOST_LEADERS = 5
 _LEADER_DAYS = 365.0
-_FEWEST_AFTERSHOCKS = 5.0
-_PRIOR_SHAPE = 1.5
+_FEWEST_AFTERSHOCKS = 0.2
+_PRIOR_MEAN, _PRIOR_SPREAD = 0.0, 1.0
 # However many aftershocks were seen, the next ones may decay otherwise than the model says.
-_GREATEST_SHAPE = 8.0
+_DRIFT = 0.6
+# The chance that a silence since the last event is only the catalog's delay.
+_UNREPORTED = 0.02
+_LOG_FACTORS = np.linspace(-5, 4, 181)
 _DAILY_SPREAD = 0.2
 _EVENT_SPREAD = 0.6
 
@@ -62,48 +66,58 @@ def vary(process: Process, start: float, n_catalogs: int, rng: np.random.Generat
     background, triggering = np.exp(logs).T
     daily = rng.lognormal(-(_DAILY_SPREAD**2) / 2, _DAILY_SPREAD, n_catalogs)
     leaders = _leaders(process, start)
-    observed, expected = aftershocks_so_far(process, leaders, start)
-    means = (_PRIOR_SHAPE + observed) / (_PRIOR_SHAPE + expected)
-    shapes = 1 / (1 / (_PRIOR_SHAPE + observed) + 1 / _GREATEST_SHAPE)
+    factors = np.exp(rng.normal(-(_DRIFT**2) / 2, _DRIFT, (n_catalogs, len(leaders))))
+    for column, posterior in zip(factors.T, _posteriors(process, leaders, start), strict=True):
+        column *= np.exp(np.interp(rng.random(n_catalogs), posterior.cumsum(), _LOG_FACTORS))
     return Variation(
         background=background * daily,
         past=triggering * daily,
         future=triggering,
         b=np.maximum(rng.normal(model.magnitudes.b, model.magnitudes.b_error, n_catalogs), 0.3),
         leaders=leaders,
-        factors=rng.gamma(shapes, means / shapes, (n_catalogs, len(leaders))),
+        factors=factors,
         scatter=_EVENT_SPREAD,
     )
 
 
 def _leaders(process: Process, start: float) -> np.ndarray:
-    """The most productive events of the last year."""
+    """The events of the last year that are expected to have the most aftershocks in a week."""
     recent = np.arange(process.count(start - _LEADER_DAYS), process.count(start))
-    counts = process.kernels.weights[recent].sum(axis=(1, 2))
+    shares = remaining(start - process.kernels.days[recent])
+    shares *= process.clock.within(np.array([start]), 7.0)
+    counts = np.einsum("jek,jk->j", process.kernels.weights[recent], shares)
     best = np.argsort(-counts, kind="stable")[:_MOST_LEADERS]
     return np.sort(recent[best[counts[best] > _FEWEST_AFTERSHOCKS]])
 
 
-def aftershocks_so_far(
-    process: Process, leaders: np.ndarray, start: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """The recorded direct aftershocks of some events before `start`: attributed, and expected."""
+def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarray:
+    """For each leader, the chance of each of `_LOG_FACTORS`, given the events before `start`."""
     if not len(leaders):
-        return np.zeros(0), np.zeros(0)
+        return np.zeros((0, len(_LOG_FACTORS)))
     kernels, since = process.kernels.part(leaders), slice(leaders[0], process.count(start))
     days, points, excess, _ = (column[since] for column in process.events)
     edges, recorded = process.model.magnitudes.recorded_steps(days, excess, np.array([start]))
-    by_term = exposures(kernels.days, edges, recorded, process.clock)
-    expected = (kernels.weights.sum(axis=1) * by_term).sum(axis=1)
+    by_now, by_last = (
+        (kernels.weights.sum(axis=1) * exposures(kernels.days, edges, heights, process.clock)).sum(
+            1
+        )
+        for heights in (recorded, recorded * (edges[:-1] < days[-1]))
+    )
+    factors = np.exp(_LOG_FACTORS)
+    before_events = np.logaddexp(
+        -np.outer(by_now, factors), np.log(_UNREPORTED) - np.outer(by_last, factors)
+    ) - (((_LOG_FACTORS - _PRIOR_MEAN) / _PRIOR_SPREAD) ** 2 / 2)
     own = np.array(
         [
-            kernels.part(slice(j, j + 1)).rates(process.clock, days, points)
+            kernels.part(np.array([j])).rates(process.clock, days, points)
             for j in range(len(leaders))
         ]
     )
     others = np.maximum(process.true_rates(since) - own.sum(axis=0), 1e-300)
-    factors = np.ones(len(leaders))
+    means = np.ones(len(leaders))
+    # The events are shared out between their possible parents, and the factors updated, in turn.
     for _ in range(20):
-        observed = factors * (own / (others + factors @ own)).sum(axis=1)
-        factors = (_PRIOR_SHAPE + observed) / (_PRIOR_SHAPE + expected)
-    return observed, expected
+        children = means * (own / (others + means @ own)).sum(axis=1)
+        posteriors = softmax(before_events + np.outer(children, _LOG_FACTORS), axis=1)
+        means = posteriors @ factors
+    return posteriors

@@ -21,6 +21,7 @@ from tamiz.report.page import in_words, write_report
 from tamiz.runs.folder import FORMAT, RunFolder, file_name
 from tamiz.runs.results.documents import from_documents, plain, to_documents
 from tamiz.runs.run import Run
+from tamiz.studies.common.sources import Source
 from tamiz.tables.writing import to_csv
 
 if TYPE_CHECKING:
@@ -31,7 +32,6 @@ if TYPE_CHECKING:
     from tamiz.runs.folder import Document
     from tamiz.runs.results.common import StudyFindings
     from tamiz.studies.common.settings import Execution, Settings
-    from tamiz.studies.common.sources import Source
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "pandas")
 
@@ -100,7 +100,8 @@ def _record(
     chosen = {name: getattr(settings, name) for name in settings.declared() if name != "test"}
     chosen["reading"] = {key: value for key, value in settings.reading.items() if value is not None}
     chosen = plain({name: value for name, value in chosen.items() if value is not None})
-    inputs = [{"name": s.name, "sha256": s.checksum} for s in (*sources, *tests)]
+    files = [Source(Path(path).name, path) for path in settings.files]
+    inputs = [{"name": s.name, "sha256": s.checksum} for s in (*sources, *tests, *files)]
     identity = json.dumps([FORMAT, study, chosen, inputs], sort_keys=True)
     provenance = {
         "fingerprint": hashlib.sha256(identity.encode()).hexdigest(),

@@ -13,6 +13,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.options import Options, comma_separated, listed, option
 from tamiz.engine.events import Listener, Signal
 from tamiz.methods.names import look_up, make
+from tamiz.seismic.options import is_file
 from tamiz.tables.options import ReadingOptions, TableOptions
 
 COLUMNS, SEARCH, SPLIT, RUNNING = "Columns", "What to try", "Test rows", "Running"
@@ -139,6 +140,11 @@ class Settings(Options):
             raise InputError(
                 f"There is no option {unknown[0]!r} for reading. There are: {', '.join(known)}."
             )
+
+    @property
+    def files(self) -> list[str]:
+        """The polygon files among any zones. If one changes, it is another study."""
+        return [text for text in getattr(self, "zone", []) if is_file(text)]
 
 
 @dataclass(frozen=True, kw_only=True)

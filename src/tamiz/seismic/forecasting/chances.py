@@ -1,0 +1,91 @@
+"""The chance of a target earthquake at thousands of moments at once, without simulation.
+
+    P = 1 - exp(-hazard),    hazard = ∫ rate(t + v) Q(horizon - v) dv
+
+The rate is that of the background and of the direct aftershocks of the events up to t, within the
+zone. Q(u) is the chance that a new event, or a descendant within u days, is a target.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.seismic.features.completeness import lower_edge
+from tamiz.seismic.spacetime.etas import productivity
+from tamiz.seismic.spacetime.plane import to_degrees
+from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, held, omori_weights
+
+if TYPE_CHECKING:
+    from tamiz.seismic.spacetime.model import Model
+    from tamiz.seismic.spacetime.process import Process
+    from tamiz.seismic.zones import Zone
+
+_TIME_STEPS, _MAGNITUDE_STEPS = 80, 40
+_PATTERN = 40
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+class Hazard:
+    """A model's hazard of an earthquake of at least `magnitude` in a zone within its region."""
+
+    def __init__(self, process: Process, zone: Zone, magnitude: float, horizon: float) -> None:
+        model = process.model
+        self.process, self.horizon = process, horizon
+        self.weights = np.einsum("jek,je->jk", process.kernels.weights, _shares(process, zone))
+        self.mu = model.mu * min(zone.area_km2 / model.zone.area_km2, 1.0)
+        left = horizon * np.append(0.0, np.geomspace(1e-5, 1, _TIME_STEPS))
+        family = _family_chance(model, lower_edge(magnitude, model.magnitudes.step), left)
+        self._by_term = family @ np.diff(np.exp(-np.outer(horizon - left, RATES)), axis=0)
+        self._steady = float(family @ np.diff(left))
+
+    def held(self, times: np.ndarray) -> np.ndarray:
+        """Each term's weight that the events up to each of these times, in order, still hold."""
+        days = self.process.events.days
+        return held(days, self.weights, times, np.searchsorted(days, times, side="right"))
+
+    def parts(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        weights = self.held(times)
+        background = self.mu + weights[:, AVERAGE] / self.process.clock.age(times)
+        return background * self._steady, weights[:, :AVERAGE] * self._by_term
+
+
+def _family_chance(model: Model, target: float, left: np.ndarray) -> np.ndarray:
+    """Q between each pair of the edges `left`.
+
+    It solves Q(u) = P(target) + E[1 - exp(-productivity × (Omori * Q)(u)); not a target].
+    """
+    etas, law = model.etas, model.magnitudes
+    lags = np.maximum((left[1:] + left[:-1])[:, None] / 2 - left, 0)
+    decay = omori_weights(etas.c, etas.p, etas.tau)[:AVERAGE]
+    offspring = np.diff(np.exp(-lags[..., None] * RATES) @ decay, axis=1)
+    edges = np.linspace(law.floor, max(target, law.floor), _MAGNITUDE_STEPS + 1)
+    exceeds = law.share_above(edges)
+    children = productivity(etas, (edges[1:] + edges[:-1]) / 2 - law.floor)
+    family = np.full(len(lags), exceeds[-1])
+    for _ in range(500):
+        previous = family
+        family = exceeds[-1] + np.expm1(-np.outer(offspring @ family, children)) @ np.diff(exceeds)
+        if family[-1] - previous[-1] <= 1e-6 * family[-1]:
+            break
+    return family
+
+
+def _shares(process: Process, zone: Zone) -> np.ndarray:
+    """For each event and ellipse, the zone's part of its aftershocks within the region."""
+    _, points, _, shapes, rho = process.kernels
+    region = process.model.zone
+    if zone.radius_km is None or process.model.one_epicentre:
+        return np.ones(shapes.shape[:2])
+    counts = np.zeros((2, *shapes.shape[:2]))
+    root = np.sqrt(shapes[..., 2])
+    # A sunflower of points, each of which stands for an equal part of the kernel.
+    for i in range(_PATTERN):
+        radius = np.sqrt((1 - (i + 0.5) / _PATTERN) ** (-1 / rho) - 1)
+        north = radius * np.sin(i * _GOLDEN_ANGLE) * root / shapes[..., 5]
+        east = radius * np.cos(i * _GOLDEN_ANGLE) / root - north * shapes[..., 3] / shapes[..., 2]
+        places = points[:, None] + shapes[..., :2] + np.stack([east, north], axis=-1)
+        degrees = to_degrees(region, places.reshape(-1, 2))
+        counts += np.reshape([area.covers(*degrees) for area in (zone, region)], counts.shape)
+    return counts[0] / np.maximum(counts.max(axis=0), 1)

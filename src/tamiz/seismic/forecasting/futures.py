@@ -1,0 +1,96 @@
+"""Simulated futures from a moment, within a budget, and the map of where their events fall."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+from scipy.ndimage import gaussian_filter
+
+from tamiz.seismic.grids import Grid
+from tamiz.seismic.spacetime.plane import to_degrees
+from tamiz.seismic.spacetime.sequence import Variation, vary
+from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
+
+if TYPE_CHECKING:
+    from tamiz.seismic.spacetime.process import Process
+    from tamiz.seismic.zones import Zone
+
+USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
+# Events to simulate for one horizon. Those of plain ETAS are several times cheaper.
+_RICHER_BUDGET, _PLAIN_BUDGET = 250_000, 1_000_000
+_MAP_DRAWS = 300_000
+_MOST_CELLS = 150_000
+_NOISY_COUNT = 10
+
+
+class Futures:
+    """Continues a catalog from `at`. Nothing is known of the days from `until` to `at`."""
+
+    def __init__(self, process: Process, at: float, until: float, seed: int) -> None:
+        self.process, self.at, self.until, self.seed = process, at, until, seed
+
+    def affordable(self, horizon: float, most: int) -> int:
+        """How many catalogs can be simulated in a few seconds."""
+        model = self.process.model
+        # Later generations about double the first.
+        direct = float(self.process.expected(self.at, horizon)[0])
+        size = max(2 * direct, horizon * model.usual_rate * (model.until - model.start > 365))
+        budget = _PLAIN_BUDGET if model.network is None else _RICHER_BUDGET
+        return int(min(max(budget / size, FEWEST_CATALOGS), most))
+
+    def simulate(self, horizon: float, n_catalogs: int) -> Catalogs:
+        varied = self._variation(horizon, n_catalogs)
+        return simulate(
+            self.process, self.at, horizon, n_catalogs, seed=self.seed, variation=varied
+        )
+
+    def _variation(self, horizon: float, n_catalogs: int) -> Variation:
+        process, model = self.process, self.process.model
+        rng = np.random.default_rng([self.seed, 1])
+        varied = vary(process, self.until, n_catalogs, rng)
+        if self.until == self.at:
+            return varied
+        # Unknown events trigger what those of an equally long spell did, at random past times.
+        spell = min(self.at - self.until, 0.8 * (model.until - model.start))
+        starts = rng.uniform(model.start, model.until - spell, n_catalogs)
+        from_before = process.expected(starts, spell + horizon) - process.expected(starts, spell)
+        unknown = np.maximum(process.expected(starts + spell, horizon) - from_before, 0)
+        factor = 1 + unknown / process.expected(self.at, horizon)
+        return replace(varied, background=varied.background * factor, past=varied.past * factor)
+
+    def rate_map(self, zone: Zone, simulated: Catalogs, horizon: float) -> tuple[Grid, np.ndarray]:
+        """The zone's cells, and the expected number of the simulated events in each.
+
+        Many cheap draws of the first generation fill in where the simulations are too few.
+        """
+        steps = (step for step in (0.1, 0.2, 0.5) if zone.outline.area / step**2 <= _MOST_CELLS)
+        grid, rng = Grid.over(zone, next(steps, 1.0)), np.random.default_rng([self.seed, 2])
+        varied = self._variation(horizon, FEWEST_CATALOGS)
+        first = FirstGeneration(self.process, self.at, horizon, varied.leaders)
+        means = first.means * np.r_[1, 1, varied.factors.mean(axis=0)]
+        drawn = first.draw(rng.poisson(_MAP_DRAWS * means / means.sum()), rng)
+        latitudes, longitudes = to_degrees(self.process.model.zone, drawn[:, 1:3])
+        latitudes = np.append(latitudes, simulated.latitudes)
+        longitudes = np.append(longitudes, simulated.longitudes)
+        cells = grid.locate(latitudes, longitudes)[zone.covers(latitudes, longitudes)]
+        counts = _smoothed(grid, np.bincount(cells[cells >= 0], minlength=len(grid)))
+        total = max(len(simulated.days), 0.5) / simulated.n_catalogs
+        return grid, total * counts / counts.sum()
+
+
+def _smoothed(grid: Grid, counts: np.ndarray) -> np.ndarray:
+    """Cells with few draws borrow from their like around them, and none is left at zero."""
+    few = np.nan_to_num(grid.picture(np.minimum(counts, _NOISY_COUNT)))
+    cover = np.nan_to_num(grid.picture(grid.shares))
+    used = grid.numbers >= 0
+    density = gaussian_filter(few, 2.0)[used] / gaussian_filter(cover, 2.0)[used]
+    return np.maximum(counts - _NOISY_COUNT, 0) + (density + 0.01) * grid.shares
+
+
+def within(simulated: Catalogs, zone: Zone) -> Catalogs:
+    """The same catalogs, with only the events in a zone."""
+    kept = zone.covers(simulated.latitudes, simulated.longitudes)
+    columns = {name: values[kept] for name, values in vars(simulated).items() if name != "capped"}
+    return replace(simulated, **columns)

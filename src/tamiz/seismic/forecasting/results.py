@@ -1,0 +1,106 @@
+"""What a forecast says. Times are days since 1970."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from tamiz.seismic.forecasting.mainshocks import Mainshock
+    from tamiz.seismic.grids import Grid
+    from tamiz.seismic.history import History
+    from tamiz.seismic.quality import Quality
+    from tamiz.seismic.spacetime.model import Model
+    from tamiz.seismic.spacetime.simulation import Catalogs
+    from tamiz.seismic.zones import Zone
+
+PLAIN_MODEL, RICHER_MODEL = "space-time ETAS", "space-time ETAS with learned kernels"
+
+
+def model_name(model: Model) -> str:
+    return PLAIN_MODEL if model.network is None else RICHER_MODEL
+
+
+@dataclass(frozen=True)
+class Outlook:
+    """The earthquakes of at least `magnitude` within `horizon` days.
+
+    Attributes
+    ----------
+    probability, usual : the chance of one or more, now and in the long run.
+    expected, median : their number.
+    lower, upper : the range that holds their number 95% of the time.
+    counts : their number in each simulated catalog.
+    """
+
+    magnitude: float
+    horizon: float
+    probability: float
+    usual: float
+    expected: float
+    median: int
+    lower: int
+    upper: int
+    counts: np.ndarray
+
+    @property
+    def ratio(self) -> float:
+        """How many times the usual probability this is."""
+        return self.probability / self.usual
+
+
+@dataclass(frozen=True)
+class AreaForecast:
+    """The forecast for a zone, or for the circle of a sequence within it.
+
+    Attributes
+    ----------
+    outlooks : one for each magnitude and horizon, in that order.
+    above_mainshock : for each horizon, events at least as large as the mainshock, if there is one.
+    observed : for each magnitude, the number of events here since the mainshock.
+    """
+
+    zone: Zone
+    outlooks: list[Outlook]
+    above_mainshock: list[Outlook]
+    observed: dict[float, int]
+
+
+@dataclass(frozen=True)
+class ZoneForecast:
+    """Everything that is forecast for one zone at the moment `at`.
+
+    Attributes
+    ----------
+    areas : the zone's forecast and, while a sequence is active, that of its circle.
+    model : fitted to the zone and its surroundings, whose events are `history`.
+    fitted_until : `at` or, if the catalog ends long before it, the catalog's end.
+    catalogs : the zone's simulated events for the shortest horizon.
+    grid, rates : the cells, and the expected number from Mc up in each over the shortest horizon.
+    """
+
+    at: float
+    areas: list[AreaForecast]
+    mainshock: Mainshock | None
+    model: Model
+    history: History
+    fitted_until: float
+    quality: Quality
+    catalogs: Catalogs
+    grid: Grid
+    rates: np.ndarray
+    notices: list[str]
+
+    @property
+    def zone(self) -> Zone:
+        return self.areas[0].zone
+
+    @property
+    def magnitudes(self) -> list[float]:
+        return sorted({outlook.magnitude for outlook in self.areas[0].outlooks})
+
+    @property
+    def horizons(self) -> list[float]:
+        return sorted({outlook.horizon for outlook in self.areas[0].outlooks})
