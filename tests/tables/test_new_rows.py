@@ -33,9 +33,11 @@ def save(tmp_path, workbook):
 def predict(save):
     def read(training, new, name="x", old=False, options=None, **layout):
         frame = read_table(save(training, name))[[name]]
-        schema = Schema.of(frame)
+        schema, dates = Schema.of(frame), frame.select_dtypes("datetime")
         records = (
-            records_from_rows(schema, schema.encode(frame)) if old else records_of(frame, [name])
+            records_from_rows(schema, schema.encode(frame), dates)
+            if old
+            else records_of(frame, [name])
         )
         return read_like(save(new, name, **layout), records, options or TableOptions())[
             name
@@ -61,6 +63,7 @@ def predict(save):
         (["500", "7730"], ["2500 m²"], [2500]),
         (["43000", "44000"], [datetime(2020, 3, 4)], [43894]),
         (SPANISH_DATES, ["03/04/2020", "03/25/2020"], [MARCH_4, pd.Timestamp("2020-03-25")]),
+        (SPANISH_DATES, ["43894"], [MARCH_4]),
         (["1", "9"], ["5000"], [5000]),
         (["a", "b", "c", "7"], ["7"], ["7"]),
     ],
@@ -72,7 +75,6 @@ def test_new_rows_get_the_training_scale(predict, training, new, right, old):
 @pytest.mark.parametrize(
     ("training", "new", "right"),
     [
-        (SPANISH_DATES, ["43894"], [MARCH_4]),
         (SPANISH_DATES, ["04/03/2020"], [MARCH_4]),
         (["0.1%", "40%"], [0.3], [30]),
         (["0,5", "7.730,5"], ["2.500"], [2500]),
@@ -99,7 +101,6 @@ def test_what_only_a_record_settles(predict, training, new, right):
         (["0", "1"], ["0.5%"], {}, "percentage"),
         (SPANISH_DATES, ["2020"], {}, "held dates"),
         (SPANISH_DATES, ["20200304"], {}, "held dates"),
-        (SPANISH_DATES, ["43894"], {"old": True}, "serial date"),
         (["2021-05-28", "2019-03-22"], ["04/03/2020"], {}, "date.order"),
         (["5", "70"], ["2020-03-04"], {}, "is a date"),
         (["5", "70"], ["2020-03-04"], {"old": True}, "is a date"),

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from tamiz.cli.options import with_flags
+from tamiz.core.errors import visible
 from tamiz.tables.options import CatalogOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def inspect(
     if frame is None:
         frame = _table(file, nominal or [], ignore or [], reading)
     found = {
-        "file": file,
+        "file": visible(file),
         "kind": kind,
         "rows": len(frame),
         "columns": profile(frame),
@@ -82,15 +83,10 @@ def _table(
     return frame.drop(columns=[named[name] for name in ignore])
 
 
-def _plain(text: str) -> str:
-    """Text in which control characters and line breaks are shown and not obeyed."""
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
-
-
 def _values(column: Any) -> str:
     if "labels" in column["histogram"]:
         common = zip(column["histogram"]["labels"][:3], column["histogram"]["counts"], strict=False)
-        shown = ", ".join(f"{_plain(label[:24])} ({count:,})" for label, count in common)
+        shown = ", ".join(f"{label[:24]} ({count:,})" for label, count in common)
         return shown + (", ..." if column["distinct"] > 3 else "")
     if column["min"] is None:
         return ""
@@ -106,14 +102,14 @@ def _show(found: dict[str, Any]) -> None:
 
     console = Console(markup=False, highlight=False, emoji=False)
     size = f"{found['rows']:,} rows and {len(found['columns']):,} columns"
-    console.print(f"{_plain(found['file'])}: a {found['kind']} of {size}\n", soft_wrap=True)
+    console.print(f"{found['file']}: a {found['kind']} of {size}\n", soft_wrap=True)
     counts = (Column(name, justify="right") for name in ("distinct", "missing"))
     name, values = (Column(name, overflow="fold") for name in ("column", "values"))
     table = Table(name, "kind", *counts, values, box=None, pad_edge=False)
     for column in found["columns"]:
         distinct, missing = f"{column['distinct']:,}", f"{column['missing']:,}"
-        table.add_row(_plain(column["name"]), column["kind"], distinct, missing, _values(column))
+        table.add_row(column["name"], column["kind"], distinct, missing, _values(column))
     console.print(table)
     console.print("\nRepairs:" if found["repairs"] else "\nNothing needed repair.")
     for description, count in found["repairs"].items():
-        console.print(f"{count:>9,}  {_plain(description)}", soft_wrap=True)
+        console.print(f"{count:>9,}  {visible(description)}", soft_wrap=True)

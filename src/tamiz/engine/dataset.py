@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Cell
     from tamiz.evaluation.goal import Goal
     from tamiz.evaluation.splits import Fold
+    from tamiz.tables.records import ColumnRecord
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Dataset:
     baselines : what the search has to beat; the best constant if there are none.
     votes : whether votes among cells compete with single ones.
     handicaps : by a cell's name, the share of its error by which it must beat the others.
+    columns : how each input, and the target, was written in the user's table.
     notices : plain sentences for the user about how the data were used.
     """
 
@@ -71,6 +73,7 @@ class Dataset:
     issued: pd.DatetimeIndex | None = None
     events: np.ndarray | None = None
     fold_values: list[np.ndarray] | None = None
+    columns: list[ColumnRecord] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     @property

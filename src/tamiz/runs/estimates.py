@@ -2,25 +2,22 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.wording import some
-from tamiz.runs.predictor import Predictor, read_new_rows, source_name
-from tamiz.tables.cells import matching_columns
-
-if TYPE_CHECKING:
-    from tamiz.runs.folder import Document
+from tamiz.runs.predictor import Predictor, Reading, repair_notes, source_name
+from tamiz.tables.new_rows import read_like
 
 _TEXTS = ("model", "based_on", "outside_range")
 _COLUMNS = ("row", "column", "prediction", "lower", "upper", "beats_baseline", *_TEXTS)
 
 
 def estimate_jobs(
-    predictors: list[Predictor], table: Any, model: str, reading: Document
+    predictors: list[Predictor], table: Any, model: str, reading: Reading
 ) -> pd.DataFrame:
     """A line for each empty quantity of each job or, for one data set, a line for each job.
 
@@ -49,22 +46,22 @@ def estimate_jobs(
 
 
 def _read_jobs(
-    table: Any, predictors: list[Predictor], reading: Document
+    table: Any, predictors: list[Predictor], reading: Reading
 ) -> tuple[pd.DataFrame, list[str]]:
     """The jobs under the study's column names, with those that they lack left empty."""
     saved = [predictor.models for predictor in predictors]
     inputs = list(dict.fromkeys(name for models in saved for name in models.schema.names))
-    known = list(dict.fromkeys([*inputs, *(models.target for models in saved)]))
-    frame = read_new_rows(table, predictors, reading)
-    found = {name: match[0] for name in known if (match := matching_columns(frame.columns, name))}
+    records = {record.name: record for models in saved for record in models.columns}
+    frame = read_like(table, list(records.values()), *reading, optional=records)
+    found = set(frame.columns)
     if not found:
         raise InputError(
             f"{source_name(table)}: No column has a name that the study knows. "
             f"Give at least one of {some(inputs, 12)}."
         )
-    jobs = frame[list(found.values())].set_axis(list(found), axis=1).reindex(columns=known)
-    notes = []
-    if unused := [c for c in frame.columns if c not in found.values() and frame[c].notna().any()]:
+    jobs = frame.reindex(columns=list(records))
+    notes = repair_notes(frame, source_name(table))
+    if unused := frame.attrs["unused"]:
         notes.append(f"Not used, since the study has no such input: {some(unused)}.")
     background = saved[0].study
     for name in filter(found.__contains__, background.zeroed):

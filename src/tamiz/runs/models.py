@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Cell
     from tamiz.evaluation.intervals import Intervals
     from tamiz.evaluation.search import Vote
+    from tamiz.tables.records import ColumnRecord
 
 
 @stored("saved-models")
@@ -38,6 +39,7 @@ class SavedModels:
     constant : what the constant baseline predicts.
     intervals : for a numeric target, each model's, from its validation errors.
     study : what else the study needs to predict, such as a zone's ETAS model.
+    columns : how each input, and the target, was written in the user's table.
     """
 
     target: str
@@ -54,6 +56,7 @@ class SavedModels:
     intervals: dict[str, Intervals] = field(default_factory=dict)
     fitted: dict[str, FittedCell] = field(default_factory=dict)
     study: Any = None
+    columns: list[ColumnRecord] = field(default_factory=list)
 
     def check_loaded(self) -> None:
         """Use what was loaded, so that damage shows now and not in a later prediction."""

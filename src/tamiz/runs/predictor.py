@@ -6,22 +6,21 @@ import re
 import warnings
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from tamiz.core.errors import visible
 from tamiz.methods.fitting import one_thread
 from tamiz.runs.partial_inputs import Background, PartialInputs
-from tamiz.tables.encoding import columns_named, encode_like
+from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
-from tamiz.tables.reading import as_frame, read_table
+from tamiz.tables.new_rows import read_like
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.runs.folder import Document
     from tamiz.runs.models import SavedModels
+    from tamiz.tables.options import TableOptions
 
 
 class Predictor:
@@ -96,31 +95,30 @@ class Predictor:
 
 
 def source_name(table: Any) -> str:
-    return "table" if hasattr(table, "columns") else str(table)
+    return "table" if hasattr(table, "columns") else visible(table)
 
 
-def read_new_rows(
-    table: Any, predictors: Sequence[Predictor], reading: Document, needed: list[str] | None = None
-) -> pd.DataFrame:
-    """A file or frame, with the training rows' nominal columns read as labels."""
-    schemas = [predictor.models.schema for predictor in predictors]
-    nominal = [n for s in schemas for n, labels in zip(s.names, s.levels, strict=True) if labels]
-    read = as_frame if hasattr(table, "columns") else read_table
-    return read(table, nominal=list(dict.fromkeys(nominal)), needed=needed, **reading)
+class Reading(NamedTuple):
+    """The reading options that were given for the new rows, and those of the study."""
+
+    asked: TableOptions
+    study: TableOptions
 
 
-def predict_table(predictor: Predictor, table: Any, model: str, reading: Document) -> pd.DataFrame:
+def repair_notes(frame: pd.DataFrame, source: str) -> list[str]:
+    return [f"{source}: {repair} ({n:,})." for repair, n in frame.attrs["repairs"].items()]
+
+
+def predict_table(predictor: Predictor, table: Any, model: str, reading: Reading) -> pd.DataFrame:
     """Columns are found by name, and others are ignored. `attrs["notes"]` says what to know."""
     models, source = predictor.models, source_name(table)
     name = models.resolve(model)
-    read = read_new_rows(table, [predictor], reading, models.schema.names)
-    frame = columns_named(read, models.schema.names, source)
+    frame = read_like(table, [c for c in models.columns if c.name != models.target], *reading)
     with naming(source):
         result = predictor.predict(frame, model)
     if isinstance(table, pd.DataFrame) and len(table) == len(result):
         result.index = table.index
-    notes = [f"{source}: {repair} ({n:,})." for repair, n in read.attrs.get("repairs", {}).items()]
-    notes += result.attrs["notes"]
+    notes = repair_notes(frame, source) + result.attrs["notes"]
     if model == "recommended" and name == models.roles["baseline"]:
         notes.append(
             "The recommended model is a constant, since no other was clearly better. "

@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from tamiz.core.calls import python_call
 from tamiz.core.errors import InputError
@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from tamiz.runs.models import SavedModels
     from tamiz.runs.predictor import Predictor
+
+AnyReading = TypeVar("AnyReading", bound=ReadingOptions)
 
 
 class Run:
@@ -149,7 +151,7 @@ class Run:
         model: str = "recommended",
         reading: TableOptions,
     ) -> pd.DataFrame:
-        """Predict new rows. Columns are found by name, and the study's reading options apply.
+        """Predict new rows. Columns are found by name, and held to their kind, unit and scale.
 
         Parameters
         ----------
@@ -176,17 +178,18 @@ class Run:
         [23.0]
         """
         from tamiz.runs.estimates import estimate_jobs
-        from tamiz.runs.predictor import predict_table
+        from tamiz.runs.predictor import Reading, predict_table
 
         if self.study == "quake":
             raise InputError(
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
             )
+        both = Reading(reading, self._own_reading(TableOptions))
         if self.study != "relate":
-            return predict_table(self._predictor(dataset), table, model, self._reading(reading))
+            return predict_table(self._predictor(dataset), table, model, both)
         names = [e["name"] for e in self.summary["datasets"] if e.get("primary") and not dataset]
         predictors = [self._predictor(name) for name in names or [dataset]]
-        return estimate_jobs(predictors, table, model, self._reading(reading))
+        return estimate_jobs(predictors, table, model, both)
 
     @python_call
     def forecast(self, *catalogs: Any, at: Any = None, reading: CatalogOptions) -> list[Document]:
@@ -221,18 +224,25 @@ class Run:
 
     def _predictor(self, dataset: str | None) -> Predictor:
         from tamiz.runs import storage
+        from tamiz.runs.migration.columns import column_records
         from tamiz.runs.predictor import Predictor
 
         file = self._file(dataset)
         if file not in self._predictors:
             with self._folder.reading(f"models/{file}.zip") as path:
-                self._predictors[file] = Predictor(storage.load(path))
+                models = storage.load(path)
+                if not models.columns and self.study != "quake":
+                    models.columns = column_records(models, self.findings.tables)
+                self._predictors[file] = Predictor(models)
         return self._predictors[file]
+
+    def _own_reading(self, kind: type[AnyReading]) -> AnyReading:
+        with self._folder.reading("study.toml"):
+            return kind.checked(self.settings.get("reading", {}))
 
     def _reading(self, asked: ReadingOptions) -> Document:
         """Those asked for, over the study's own but for where in a file the table is."""
-        with self._folder.reading("study.toml"):
-            own = type(asked).checked(self.settings.get("reading", {})).given()
+        own = self._own_reading(type(asked)).given()
         return {k: v for k, v in own.items() if k not in ("sheet", "header_row")} | asked.given()
 
     def __str__(self) -> str:

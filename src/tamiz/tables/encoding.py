@@ -1,4 +1,4 @@
-"""New rows under the column names, and the codes, of the training rows."""
+"""New rows under the codes of the training rows."""
 
 from __future__ import annotations
 
@@ -7,23 +7,12 @@ from typing import TYPE_CHECKING
 
 from tamiz.core.schema import label_text
 from tamiz.tables.cells import fold
-from tamiz.tables.files import naming
-from tamiz.tables.reading import find_column
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
-
     import numpy as np
     import pandas as pd
 
     from tamiz.core.schema import Schema
-
-
-def columns_named(frame: pd.DataFrame, names: Sequence[str], source: str) -> pd.DataFrame:
-    """These columns, in this order and under these exact names."""
-    with naming(source):
-        found = [find_column(frame.columns, name) for name in names]
-    return frame[found].set_axis(list(names), axis=1)
 
 
 def _loosely(label: str) -> str:

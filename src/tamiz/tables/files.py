@@ -114,13 +114,19 @@ def _measure(stream: io.BufferedIOBase, source: io.BufferedIOBase) -> int:
 
 
 def to_utf8(
-    content: bytes, encoding: str | None = None, repairs: Counter[str] | None = None
+    content: bytes,
+    encoding: str | None = None,
+    repairs: Counter[str] | None = None,
+    usual: str | None = None,
 ) -> bytes:
-    """Text as UTF-8 without a byte-order mark. Any other encoding is named in `repairs`."""
+    """Text as UTF-8 without a byte-order mark. Any other encoding is named in `repairs`.
+
+    `usual` is the encoding to expect besides UTF-8 and UTF-16, in place of Windows-1252.
+    """
     if encoding:
         text, name = _decoded_as(content, encoding), codecs.lookup(encoding).name
     else:
-        text, name = _decoded(content)
+        text, name = _decoded(content, usual or "cp1252")
     if repairs is not None and not name.lower().startswith("utf-8"):
         repairs[f"text read as {name} (see --encoding)"] += 1
     return text.encode(errors="backslashreplace").removeprefix(codecs.BOM_UTF8)
@@ -141,11 +147,11 @@ def _decoded_as(content: bytes, encoding: str) -> str:
         ) from None
 
 
-def _decoded(content: bytes) -> tuple[str, str]:
+def _decoded(content: bytes, usual: str) -> tuple[str, str]:
     # The library's test for prose is all but switched off, since a table of units fails it.
     match = from_bytes(
         content,
-        cp_isolation=list(_ENCODINGS),
+        cp_isolation=["utf_8", "utf_16", usual],
         steps=1,
         chunk_size=1,
         threshold=100,
@@ -162,7 +168,7 @@ def _decoded(content: bytes) -> tuple[str, str]:
     if match.encoding == "cp1252" and _UTF8_LETTER.search(content):
         # Either encoding would garble a part, so the first line that is not UTF-8 is named.
         _decoded_as(content, "UTF-8")
-    return str(match), _ENCODINGS[match.encoding]
+    return str(match), _ENCODINGS.get(match.encoding, match.encoding)
 
 
 def lines_of(text: bytes) -> io.TextIOWrapper:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
@@ -19,13 +19,17 @@ from tamiz.tables.kinds import ColumnReader, typed_labels
 from tamiz.tables.marks import DASHES
 from tamiz.tables.numbers import NUMBER, NumberReader
 from tamiz.tables.options import TableOptions
-from tamiz.tables.records import DATES, LABELS, ColumnRecord
+from tamiz.tables.records import LABELS, ColumnRecord, records_of
 from tamiz.tables.scales import held_to, is_plausible
 from tamiz.tables.sources import frame_cells, path_cells
 
 
 def read_like(
-    table: Any, records: Sequence[ColumnRecord], options: TableOptions, *, partial: bool = False
+    table: Any,
+    records: Sequence[ColumnRecord],
+    options: TableOptions,
+    study: TableOptions | None = None,
+    optional: Collection[str] = (),
 ) -> pd.DataFrame:
     """The recorded columns of a file or frame, in the kind, unit and scale that they had.
 
@@ -34,32 +38,57 @@ def read_like(
     table : str, Path or frame
     records : list of ColumnRecord
     options : TableOptions
-        What the user says of this file. Its own cells settle what they leave open, and only
-        then the habits of the training file.
-    partial : bool, default False
-        Whether columns may be absent.
+        What the user says of this table.
+    study : TableOptions, optional
+        What was said of the training table. Its decimal mark, date order and encoding count
+        only where the new table does not show its own.
+    optional : list of str
+        The columns that may be absent.
 
     Returns
     -------
     DataFrame
-        A column under each record's name. ``attrs["repairs"]`` counts each kind of repair.
+        A column under each record's name. ``attrs["repairs"]`` counts each kind of repair, and
+        ``attrs["unused"]`` names the other columns that hold anything.
     """
+    study = study or TableOptions()
+    kept = {k: v for k, v in study.given().items() if k in ("missing", "below_limit", "keep_case")}
+    options = TableOptions(**kept | options.given())
     is_frame = hasattr(table, "columns")
     with naming("table" if is_frame else table):
-        cells = frame_cells(table) if is_frame else path_cells(table, options)
-        reader = _Reader(cells, options)
-        columns = {
-            record.name: reader.read(cells.frame[find_column(cells.frame, record.name)], record)
+        cells = frame_cells(table) if is_frame else path_cells(table, options, (), study.encoding)
+        found = {
+            record.name: find_column(cells.frame, record.name)
             for record in records
-            if not partial or matching_columns(cells.frame, record.name)
+            if record.name not in optional or matching_columns(cells.frame, record.name)
+        }
+        reader = _Reader(cells, options, study)
+        columns = {
+            record.name: reader.read(cells.frame[found[record.name]], record)
+            for record in records
+            if record.name in found
         }
     frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
-    frame.attrs["repairs"] = dict(cells.repairs)
+    others = cells.frame.drop(columns=list(found.values())).items()
+    unused = [name for name, column in others if (column.notna() & (column != "")).any()]
+    frame.attrs = {"repairs": dict(cells.repairs), "unused": unused}
     return frame
 
 
+def held_like(frame: pd.DataFrame, training: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+    """These columns of a table that has been read, held to those of a training table."""
+    units, columns = frame.attrs.get("units", {}), {}
+    for record in records_of(training, names):
+        own = frame[find_column(frame.columns, record.name)].set_axis(range(1, len(frame) + 1))
+        if record.kind != LABELS and not is_nominal(own):
+            own = held_to(own, units.get(own.name, ""), record, Repairs())
+        columns[record.name] = own
+    return pd.DataFrame(columns).set_axis(frame.index)
+
+
 class _Reader:
-    def __init__(self, cells: Cells, options: TableOptions) -> None:
+    def __init__(self, cells: Cells, options: TableOptions, study: TableOptions) -> None:
+        self.study = study
         self.cells = cells
         self.options = options
 
@@ -112,7 +141,7 @@ class _Reader:
     def _decimal_mark(self, texts: pd.Series, record: ColumnRecord) -> str | None:
         """The mark that the file or the training file suggests, unless the range speaks against."""
         usual = "." if self.cells.point_is_usual and not texts.str.contains(",").any() else None
-        habits = {usual, record.decimal} - {None}
+        habits = {usual, record.decimal or self.study.decimal} - {None}
         likely = self._mark_shown or (habits.pop() if len(habits) == 1 else None)
         fitting = [m for m in ".," if is_plausible(self._attempt(texts, decimal=m)[0], record)]
         if likely:
@@ -123,8 +152,8 @@ class _Reader:
         """The order that other columns show, or else that of a training file written alike."""
         if self._orders_shown:
             return next(iter(self._orders_shown)) if len(self._orders_shown) == 1 else None
-        alike = None in (self._mark_shown, record.decimal) or self._mark_shown == record.decimal
-        return record.date_order if alike and record.kind == DATES else None
+        marks = {self._mark_shown, record.decimal or self.study.decimal} - {None}
+        return (record.date_order or self.study.date_order) if len(marks) < 2 else None
 
     @cached_property
     def _orders_shown(self) -> set[str | None]:

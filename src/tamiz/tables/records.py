@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -12,8 +12,6 @@ from tamiz.core.schema import Schema, is_nominal, to_days
 from tamiz.core.stored import stored
 
 LABELS, NUMBERS, DATES = "labels", "numbers", "dates"
-# All that a model's own rows tell, since they hold dates as days.
-NUMBERS_OR_DATES = "numbers or dates"
 
 
 @stored("column-record")
@@ -24,7 +22,7 @@ class ColumnRecord:
     Attributes
     ----------
     name : str
-    kind : {"labels", "numbers", "dates", "numbers or dates"}
+    kind : {"labels", "numbers", "dates"}
     low, high : float or None
         The range of its values. Dates are days since 1970.
     unit : str
@@ -33,6 +31,8 @@ class ColumnRecord:
         The decimal mark of its file, if that showed one.
     date_order : {"dmy", "mdy", "ymd", None}
         The order of its dates, if they were written like 03/04/2010.
+    table_units : list of str
+        Where its own unit is not known, those that some column of its table had.
     """
 
     name: str
@@ -42,6 +42,7 @@ class ColumnRecord:
     unit: str = ""
     decimal: str | None = None
     date_order: str | None = None
+    table_units: list[str] = field(default_factory=list)
 
 
 def records_of(frame: pd.DataFrame, names: Sequence[str]) -> list[ColumnRecord]:
@@ -61,10 +62,14 @@ def records_of(frame: pd.DataFrame, names: Sequence[str]) -> list[ColumnRecord]:
     return records
 
 
-def records_from_rows(schema: Schema, values: np.ndarray) -> list[ColumnRecord]:
-    """The records that can be made from encoded training rows alone."""
+def records_from_rows(
+    schema: Schema, values: np.ndarray, dates: Collection[str] = (), units: Sequence[str] = ()
+) -> list[ColumnRecord]:
+    """Records from encoded training rows, the names of those that are dates, and any units."""
     return [
-        ColumnRecord(name, NUMBERS_OR_DATES, *_range(values[:, j]))
+        ColumnRecord(
+            name, DATES if name in dates else NUMBERS, *_range(values[:, j]), table_units=[*units]
+        )
         if labels is None
         else ColumnRecord(name, LABELS)
         for j, (name, labels) in enumerate(zip(schema.names, schema.levels, strict=True))

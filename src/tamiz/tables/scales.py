@@ -7,8 +7,8 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
-from tamiz.tables.cells import Repairs, first_of
-from tamiz.tables.records import DATES, NUMBERS, ColumnRecord
+from tamiz.tables.cells import Repairs, first_of, listed
+from tamiz.tables.records import DATES, ColumnRecord
 from tamiz.tables.units import FRACTION, PERCENT, heading_allows, standard_unit
 
 # The serial number that spreadsheets give to 1 January 1970.
@@ -33,8 +33,6 @@ def held_to(values: pd.Series, unit: str, record: ColumnRecord, repairs: Repairs
         return _from_dates(values, record, repairs)
     if record.kind == DATES:
         return _from_serials(values, record, repairs)
-    if record.kind != NUMBERS and _may_be_serials(values, record):
-        raise _refusal(values, "looks like a spreadsheet's serial date. Write it as 2010-04-03.")
     if unit == FRACTION or standard_unit(unit) == PERCENT:
         return _from_shares(values, unit if unit == FRACTION else PERCENT, record, repairs)
     if unit:
@@ -68,8 +66,6 @@ def _from_dates(times: pd.Series, record: ColumnRecord, repairs: Repairs) -> pd.
             f"dates in {record.name!r} read as serial numbers, as in training", days.count()
         )
         return serials
-    if record.kind != NUMBERS and is_plausible(days, record):
-        return times
     raise _refusal(times, f"is a date, but the column held numbers: {_in_training(record)}.")
 
 
@@ -82,16 +78,6 @@ def _from_serials(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> 
         )
     repairs.add(f"serial numbers in {record.name!r} read as a spreadsheet's dates", values.count())
     return pd.to_datetime((days * 86_400_000).round(), unit="ms")
-
-
-def _may_be_serials(values: pd.Series, record: ColumnRecord) -> bool:
-    """Whether numbers lie beyond a range that could be of dates, and within it as serial dates."""
-    days = values - _SERIAL_OF_1970
-    return (
-        (record.low or 0) > _TEN_YEARS
-        and (record.high or 0) < _SERIAL_OF_1970 < values.min()
-        and _in_the_same_years(days, record)
-    )
 
 
 def _from_shares(values: pd.Series, unit: str, record: ColumnRecord, repairs: Repairs) -> pd.Series:
@@ -126,6 +112,10 @@ def _check_same_unit(values: pd.Series, unit: str, record: ColumnRecord) -> None
             values,
             f"has the unit {unit!r}, but in training it was {trained!r}. Convert the column.",
         )
+    possible = {PERCENT, *map(standard_unit, record.table_units)}
+    if record.table_units and standard_unit(unit) not in possible:
+        known = listed(record.table_units)
+        raise _refusal(values, f"has the unit {unit!r}, but in training there was only {known}.")
     if not record.unit and not heading_allows(record.name, unit):
         raise _refusal(values, f"has the unit {unit!r}, unlike its heading. Convert the column.")
 

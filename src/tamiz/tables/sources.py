@@ -25,17 +25,24 @@ from tamiz.tables.workbooks import SIGNATURES, read_sheet
 _PARQUET = b"PAR1"
 
 
-def load(path: str | Path, encoding: str | None = None, repairs: Repairs | None = None) -> bytes:
+def load(
+    path: str | Path,
+    encoding: str | None = None,
+    repairs: Repairs | None = None,
+    usual: str | None = None,
+) -> bytes:
     """A file's content: a workbook or Parquet as it is, and anything else as UTF-8 text."""
     content = read_bytes(Path(path))
     is_binary = content.startswith((_PARQUET, *SIGNATURES))
-    return content if is_binary else to_utf8(content, encoding, repairs)
+    return content if is_binary else to_utf8(content, encoding, repairs, usual)
 
 
-def path_cells(path: str | Path, options: TableOptions, ignore: Sequence[str] = ()) -> Cells:
-    """The cells in a file."""
+def path_cells(
+    path: str | Path, options: TableOptions, ignore: Sequence[str] = (), usual: str | None = None
+) -> Cells:
+    """The cells in a file, whose `usual` encoding is as in `to_utf8`."""
     repairs = Repairs()
-    cells = file_cells(load(path, options.encoding, repairs), options, ignore=ignore)
+    cells = file_cells(load(path, options.encoding, repairs, usual), options, ignore=ignore)
     cells.repairs.update(repairs)
     return cells
 

@@ -112,4 +112,5 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         constant=best_constant(dataset, rows),
         intervals=intervals,
         study=study,
+        columns=dataset.columns,
     )

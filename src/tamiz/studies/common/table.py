@@ -13,8 +13,9 @@ from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.runs.results.common import TableDescription
-from tamiz.tables.encoding import columns_named, encode_like
+from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
+from tamiz.tables.new_rows import held_like
 from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, read_table
 from tamiz.tables.roles import Roles, choose_inputs
@@ -90,8 +91,10 @@ class Table:
         used = [*self.inputs, *self.targets, self.group, self.time, self.by]
         names = [name for name in self.frame.columns if name in used]
         schema = Schema.of(self.frame[names])
-        parts = [columns_named(f, names, f"{self.name}, test file") for pair in pairs for f in pair]
+        with naming(f"{self.name}, test file"):
+            parts = [held_like(each, self.frame, names) for pair in pairs for each in pair]
         frame = pd.concat(parts)
+        frame.attrs = self.frame.attrs
         for name, labels in zip(names, schema.levels, strict=True):
             if labels is not None:
                 frame[name] = _as_labels(frame[name], labels)

@@ -13,6 +13,7 @@ from tamiz.engine.dataset import Dataset
 from tamiz.evaluation.splits import first_test
 from tamiz.studies.common.plans import goal
 from tamiz.studies.common.table_splits import split_table
+from tamiz.tables.records import records_of
 from tamiz.tables.roles import giveaways
 
 if TYPE_CHECKING:
@@ -100,6 +101,7 @@ def table_dataset(
         goal=goal(settings, n_classes),
         seed=settings.seed,
         time_limit=settings.time_limit,
+        columns=records_of(table.frame, [*table.inputs, target]),
         notices=notices,
     )
 
