@@ -141,10 +141,11 @@ class _Reader:
     def _decimal_mark(self, texts: pd.Series, record: ColumnRecord) -> str | None:
         """The mark that the file or the training file suggests, unless the range speaks against."""
         usual = "." if self.cells.point_is_usual and not texts.str.contains(",").any() else None
-        habits = {usual, record.decimal or self.study.decimal} - {None}
+        trained = record.decimal or self.study.decimal
+        habits = {usual, trained} - {None}
         likely = self._mark_shown or (habits.pop() if len(habits) == 1 else None)
         fitting = [m for m in ".," if is_plausible(self._attempt(texts, decimal=m)[0], record)]
-        if likely:
+        if likely and fitting != [trained]:
             return likely if likely in fitting or not fitting else None
         return fitting[0] if len(fitting) == 1 else None
 
