@@ -97,6 +97,12 @@ def test_headings_merged_across_the_table_are_no_data(workbook):
     assert read_table(workbook(rows, ["A2:F2", "A7:F7"])).to_numpy().tolist() == BODY
 
 
+def test_a_percent_cell_among_plain_numbers_is_pointed_out(workbook):
+    frame = read_table(workbook([["clay"], [31], [0.3], [45]], formats={"A3": "0.0%"}))
+    assert frame["clay"].tolist() == [31, 0.3, 45]
+    assert "percent cells" in next(iter(frame.attrs["repairs"]))
+
+
 def test_merged_cells_in_ods(tmp_path):
     index = pd.MultiIndex.from_product([["North", "South"], [1, 2, 3]], names=["site", "plot"])
     table = pd.DataFrame({"y": [2.5, 1.5, 7.0, 3.0, 4.5, 1.0]}, index)

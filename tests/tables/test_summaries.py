@@ -52,6 +52,12 @@ WITH_SUMMARIES = {
         line(["Nejméně"], X.min(axis=0)),
         line(["Nejvíce"], X.max(axis=0)),
     ],
+    "quartiles": [
+        *VARIETIES,
+        line(["Snitt"], MEAN),
+        *(line([f"{q}%"], np.percentile(X, q, axis=0)) for q in (25, 50, 75)),
+    ],
+    "stale subtotals": by_site(PLOTS, lambda _, x: [line(["Subtotal", ""], x[1:].sum(axis=0))]),
     "adjusted mean": [*VARIETIES, line(["Trial mean"], MEAN * 1.01)],
     "word among plot numbers": [*NUMBERED, line(["Ortalama"], MEAN)],
     "unlabelled total": [*PLOTS, line(["", ""], SUM)],
@@ -95,6 +101,7 @@ def test_summaries_are_left_out_in_any_language(read, name):
         [*VARIETIES, line(["Total"], X[3] + 0.1)],
         [*VARIETIES, line(["Media"], X[5] - 0.1)],
         [*BARE, line([], 20 * MEAN)],
+        [line(["Suma"], X[2]), *VARIETIES[:6], line(["Mean"], X[7] + 1), *VARIETIES[6:]],
         [line([], [2**i, 2**i / 4, 3 * 2**i]) for i in range(12)],
         [
             line([], row)

@@ -96,7 +96,7 @@ class Clues:
         self.apart = after_blank & (after_blank.mean() < 0.2)
         self.named = (texts.str.fullmatch(_STATISTIC).to_numpy()[codes] & words).any(axis=1)
         certain = texts.str.fullmatch(f"({_CERTAIN}){_ENDING}").to_numpy()[codes]
-        self.certain = (certain & (uses == 1)).any(axis=1)
+        self.certain = certain.any(axis=1)
         levels = texts.str.fullmatch(_LEVEL).to_numpy()[codes] & words
         self.level = (levels & (levels.mean(axis=0) <= 0.3)).any(axis=1)
         shapes = pd.factorize(texts.str.replace("[0-9]+", "0", regex=True))[0][codes]

@@ -49,10 +49,11 @@ class Block:
         return self._together(row, np.fmin(as_sum, as_mean), lenient)
 
     def chance_of_other(self, row: np.ndarray) -> float:
-        """The same for the spread, the median, either extreme or the count."""
+        """The same for the spread, a quartile, either extreme or the count."""
         places, scale = last_places(row), _PEAK_WIDTH * self.sd
         with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-            statistics = [self.low, self.high, np.nanmedian(self.values, axis=0), self.count]
+            quartiles = np.nanpercentile(self.values, [25, 50, 75], axis=0)
+            statistics = [self.low, self.high, *quartiles, self.count]
             statistics += [self.sd, self.sd**2, self.sd / np.sqrt(self.count)]
             statistics += [self.sd * np.sqrt(1 - 1 / self.count), 100 * self.sd / self.mean]
         chances = (self._chances(row, each, 0.51 * places, scale) for each in statistics)
@@ -85,6 +86,11 @@ class Block:
         scores = np.nan_to_num((self.values - self.mean)[:, varied] / self.sd[varied])
         copies = ((scores.T @ scores / (len(scores) - 1)) ** 4).sum(axis=0).clip(1)
         return float(min(np.prod(chances[varied] ** (copies**-0.5)) * 10.0**n_misses, 1))
+
+    def is_central(self, row: np.ndarray) -> bool:
+        """Whether a row is near the mean in every column, as a weighted or adjusted mean is."""
+        judged = np.isfinite(row) & (self.sd > 0)
+        return bool(judged.any() and (np.abs(row - self.mean) < self.sd / 5)[judged].all())
 
     def may_be_spread(self, row: np.ndarray) -> bool:
         """Whether several numbers are each of the order of the spread, and far below the data."""

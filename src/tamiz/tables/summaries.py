@@ -53,9 +53,11 @@ def _worth_searching(frame: pd.DataFrame, options: TableOptions) -> bool:
         return True
     clues = Clues(frame.iloc[np.r_[0, 1 - _SAMPLE_ROWS : 0]], options)
     middle = Block(clues.numbers[1:-_FOOT_ROWS])
-    ends = [0, *range(-_FOOT_ROWS, 0)]
-    if any(clues.odd[i] or middle.share_outside(clues.numbers[i], 2) > 0.5 for i in ends):
-        return True
+    for i in (0, *range(-_FOOT_ROWS, 0)):
+        row = clues.numbers[i]
+        marked = clues.word[i] or (clues.once[i] and (clues.named[i] or clues.level[i]))
+        if marked or middle.share_outside(row, 2) > 0.5 or middle.is_central(row):
+            return True
     return bool(_Search(clues).run().any())
 
 
@@ -77,6 +79,8 @@ class _Search:
         for row in rows[-_FOOT_ROWS:]:
             self._try_alone(row, rows)
         self._try_alone(0, rows[::-1])
+        self.found |= clues.certain & clues.gap
+        self.suspect |= clues.certain & clues.odd
         return self.found
 
     def _families(self) -> Iterator[np.ndarray]:
@@ -121,14 +125,14 @@ class _Search:
         chance, block = self._best_block(row, before, clues.odd, whole=True)
         if len(block) < 2 or self._is_like(row, block):
             return
-        data = Block(clues.numbers[block])
-        if clues.odd[row]:
-            chance = min(chance, self._chance_if_odd(row, data))
+        others = [each for each in after if not self.found[each]]
+        closes = all(self._goes_with(each, row, block) for each in others)
+        if clues.odd[row] and closes and row > 0:
+            chance = min(chance, self._chance_if_odd(row, Block(clues.numbers[block])))
         if chance >= 1:
             self.suspect[row] |= clues.named[row] and clues.once[row] and self.n_rows > 5
             return
-        others = [each for each in after if not self.found[each]]
-        if not all(self._goes_with(each, row, block) for each in others):
+        if not closes:
             chance *= _FOOT_ROWS
         elif others and clues.once[others].all():
             chance *= 0.01
@@ -138,7 +142,11 @@ class _Search:
             self._accept(row, block)
 
     def _chance_if_odd(self, row: int, data: Block) -> float:
-        """For a row that is no sum or mean: another statistic, or one that cannot be checked."""
+        """For a last row that is no sum or mean: another statistic, or one that has no check.
+
+        These chances are judgements. Times the row's rarity, each falls just on the intended side
+        of the thresholds for leaving it out and for pointing it out.
+        """
         clues, numbers = self.clues, self.clues.numbers[row]
         chance = 10 * data.chance_of_other(numbers) if clues.once[row] else 1.0
         if clues.gap[row] and clues.lone[row] and data.share_outside(numbers, 2) == 1:
@@ -148,12 +156,11 @@ class _Search:
             return chance
         known = np.isfinite(numbers) & (data.count > 1)
         above = (numbers > 1.5 * data.largest)[known].all() and known.sum() > 1
-        central = (np.abs(numbers - data.mean) < data.sd / 5)[known].all()
         unlabelled = clues.gap[row] or (clues.word[row] and (clues.labels[row] < 0).all())
         # "Total" or "Media" may also be a treatment, and "Urea 5%" a dose.
         if clues.certain[row] or (clues.named[row] and (unlabelled or above)):
             return 0.0
-        if clues.named[row] and clues.lone[row] and central:
+        if clues.named[row] and clues.lone[row] and data.is_central(numbers):
             return min(chance, 0.5)
         if clues.level[row] and data.share_outside(numbers, 1.5) > 0.5:
             sure = unlabelled or data.may_be_spread(numbers)

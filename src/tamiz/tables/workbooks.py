@@ -61,12 +61,20 @@ def read_sheet(content: bytes, wanted: str | int | None, repairs: Repairs) -> Sh
         (number, list(map(_text, row)) if row.count("") < len(row) else [])
         for number, row in enumerate(values, start=1)
     )
-    percent = {j for j, count in survey.percent.items() if count >= _count_numbers(values, j) / 2}
-    return Sheet(rows, merges, percent)
+    return Sheet(rows, merges, _percent_columns(values, survey, repairs))
 
 
-def _count_numbers(values: list[list], j: int) -> int:
-    return sum(isinstance(row[j], int | float) for row in values if j < len(row))
+def _percent_columns(values: list[list], survey: Survey, repairs: Repairs) -> set[int]:
+    """The columns whose numbers are mostly shown as percentages."""
+    columns = set()
+    for j, n_percent in survey.percent.items():
+        n_numbers = sum(isinstance(row[j], int | float) for row in values if j < len(row))
+        if 2 * n_percent >= n_numbers:
+            columns.add(j)
+        if n_percent < n_numbers:
+            note = f"percent cells among plain numbers in column {j + 1} read as 0.3 for 30%"
+            repairs.add(note, n_percent)
+    return columns
 
 
 def _fill_down(values: list[list], merges: list[Merge], repairs: Repairs) -> None:
