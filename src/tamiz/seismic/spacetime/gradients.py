@@ -20,6 +20,7 @@ from tamiz.seismic.spacetime.network import (
     PER_ELLIPSE,
     SHIFTS,
     SIZE,
+    SIZE_GAIN,
     STRETCHES,
     build_kernel,
     ellipse,
@@ -200,8 +201,8 @@ def _chain(
     by_xy, by_both = 4 * sums[4] - sums[0] * shape[3], by_xx + by_yy
     by_size = size * (mean * by_both + along * (by_xx - by_yy) + across * by_xy)
     by_size += (east * by_east + north * by_north) / 2
-    if abs(outputs[at + SIZE]) < LIMIT or by_size * outputs[at + SIZE] < 0:
-        result[at + SIZE] = by_size
+    if abs(SIZE_GAIN * outputs[at + SIZE]) < LIMIT or by_size * outputs[at + SIZE] < 0:
+        result[at + SIZE] = SIZE_GAIN * by_size
     by_along = DIRECTION_GAIN * size * (by_both * along / mean + by_xx - by_yy)
     by_across = DIRECTION_GAIN * size * (by_both * across / mean + by_xy)
     reach = DIRECTION_GAIN * math.sqrt(size)

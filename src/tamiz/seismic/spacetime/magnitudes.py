@@ -27,6 +27,8 @@ LN10 = math.log(10)
 LARGEST_MAGNITUDE = 9.6
 KNOTS = np.array([0.0, 0.5, 1.2, 12.0])
 _LONGEST_BLINDNESS = 30.0
+# Not fitted: a softer threshold explains the magnitudes better, but forecasts the times worse.
+_SHARPNESS = 8.0
 _LAGS = np.geomspace(1e-6, _LONGEST_BLINDNESS, 44)
 
 
@@ -40,7 +42,7 @@ class Blindness(NamedTuple):
     sharpness: float
 
 
-NEVER_BLIND = Blindness(0.0, 99.0, 0.75, 6.0)
+NEVER_BLIND = Blindness(0.0, 99.0, 0.75, _SHARPNESS)
 
 
 @stored("spacetime.magnitudes")
@@ -128,14 +130,14 @@ def fit_magnitudes(
     counts = np.bincount(segments, minlength=3)
     lengths = np.clip(sizes[:, None] - KNOTS[:-1], 0, np.diff(KNOTS)).sum(axis=0)
     # Priors: a top slope near 1, small bends, and a threshold near Helmstetter's.
-    means = np.array([1.0, 0.0, 0.0, 0.9, 4.2, 0.75, 1.6])
-    spreads = np.array([0.1, 0.12, 0.12, 0.15, 0.8, 0.15, 0.4])
+    means = np.array([1.0, 0.0, 0.0, 0.9, 4.2, 0.75])
+    spreads = np.array([0.1, 0.12, 0.12, 0.15, 0.8, 0.15])
 
     def unpack(scaled: np.ndarray) -> Magnitudes:
-        top, upper, lower, slope, offset, recovery, sharp = (means + spreads * scaled).tolist()
+        top, upper, lower, slope, offset, recovery = (means + spreads * scaled).tolist()
         slopes = (top * math.exp(upper + lower), top * math.exp(upper), top)
         return Magnitudes(
-            floor, step, slopes, 0.0, 99.0, Blindness(slope, offset, recovery, math.exp(sharp))
+            floor, step, slopes, 0.0, 99.0, Blindness(slope, offset, recovery, _SHARPNESS)
         )
 
     def cost(scaled: np.ndarray) -> float:
@@ -147,8 +149,8 @@ def fit_magnitudes(
         value -= np.log(law.recorded_under(heights[blind])).sum()
         return float(scaled @ scaled / 2 - value) / math.sqrt(len(sizes))
 
-    bounds = [(-6, 12), (-8, 8), (-8, 8), (-4, 3), (-4, 6), (-3, 4), (-2, 4)]
-    law = unpack(minimize(cost, np.zeros(7), method="L-BFGS-B", bounds=bounds, tol=1e-7).x)
+    bounds = [(-6, 12), (-8, 8), (-8, 8), (-4, 3), (-4, 6), (-3, 4)]
+    law = unpack(minimize(cost, np.zeros(6), method="L-BFGS-B", bounds=bounds, tol=1e-7).x)
     errors = np.diff(np.minimum(KNOTS, 3)) / 3 * law.slopes / np.sqrt(counts + 50)
     corner = _corner(excess + floor, law.slopes[-1])
     return replace(law, b_error=float(np.linalg.norm(errors)), corner=corner)

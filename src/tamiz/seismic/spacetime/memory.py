@@ -1,7 +1,7 @@
 """What a new event knows of the events before it: their number, size and shape around it.
 
 Seven square grids, from the size of the tightest clusters to that of the zone, hold fading sums of
-past events at their nodes. An event reads the four nodes around it on each grid and then adds
+past events at their nodes. An event reads the nine nodes around it on each grid and then adds
 itself. That takes the same few microseconds however long the catalog, uses nothing later, and
 serves real and simulated events alike.
 """
@@ -43,7 +43,7 @@ class Memory(NamedTuple):
 
 def empty_memory(n_events: int) -> Memory:
     """Room for this many events. Only the nodes that are used take up memory."""
-    nodes = 4 * LEVELS * n_events + 1
+    nodes = 9 * LEVELS * n_events + 1
     return Memory(
         table=np.zeros(2 ** int(nodes * 1.1).bit_length(), np.int32),
         used=np.zeros(1, np.int64),
@@ -71,6 +71,12 @@ def _slot(table: np.ndarray, keys: np.ndarray, key: int) -> int:
     return slot
 
 
+@compiled(fastmath=True, inline="always")
+def _spline(offset: float) -> float:
+    """The quadratic B-spline, with which an event's place within its square hardly matters."""
+    return 0.75 - offset**2 if abs(offset) < 0.5 else (1.5 - abs(offset)) ** 2 / 2
+
+
 @compiled(fastmath=True, error_model="numpy")
 def observe(
     memory: Memory,
@@ -94,8 +100,8 @@ def observe(
         u, v = x / spacings[level], y / spacings[level]
         for k in range(_SUMS):
             read[k] = 0
-        for corner in range(4):
-            column, row = math.floor(u) + corner % 2, math.floor(v) + corner // 2
+        for corner in range(9):
+            column, row = math.floor(u - 0.5) + corner % 3, math.floor(v - 0.5) + corner // 3
             key = (((column << 28) + row) << 3) + level
             slot = _slot(table, keys, key)
             if not table[slot]:
@@ -113,7 +119,7 @@ def observe(
             for k in range(_SUMS):
                 sums[node, k] *= fades[_FADES_WITH[k]]
             east, north = u - column, v - row
-            weight = (1 - abs(east)) * (1 - abs(north))
+            weight = _spline(east) * _spline(north)
             for k in range(_FIRST_MOMENT):
                 read[k] += weight * sums[node, k]
                 sums[node, k] += weight if k < _COUNTS else weight * size

@@ -22,9 +22,10 @@ from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS
 _SIZES = np.array([0.4, 2.0, 10.0, 100.0])
 _SHARES = np.array([0.3, 0.35, 0.22, 0.13])
 ELLIPSES = len(_SIZES)
-SIZE, SHIFTS, STRETCHES, PER_ELLIPSE = TERMS, TERMS + 1, TERMS + 1 + N_DIRECTIONS, TERMS + 29
-N_INPUTS, N_OUTPUTS = N_FEATURES + 7, ELLIPSES * PER_ELLIPSE
-DIRECTION_GAIN = 0.5
+SIZE, SHIFTS, STRETCHES, PER_ELLIPSE = TERMS, TERMS + 1, TERMS + 1 + N_DIRECTIONS, TERMS + 1 + 2 * N_DIRECTIONS
+N_INPUTS, N_OUTPUTS = N_FEATURES + 6, ELLIPSES * PER_ELLIPSE
+# How far a unit of output moves each part, and so how readily that part is learned.
+SIZE_GAIN, DIRECTION_GAIN = 2.5, 0.15
 LIMIT = 7.0
 
 
@@ -70,7 +71,6 @@ def describe(
     inputs[N_FEATURES + 3] = math.log(event[0] - previous[0] + 1e-5)
     inputs[N_FEATURES + 4] = math.log(distance + spacings[0] / 4)
     inputs[N_FEATURES + 5] = min(previous[3], knee)
-    inputs[N_FEATURES + 6] = event[0]
 
 
 @compiled
@@ -116,7 +116,7 @@ def ellipse(
 ) -> tuple[float, float, float, float, float]:
     """An ellipse's size in km², its centre's offset in km, and the two parts of its elongation."""
     at, east, north, along, across = which * PER_ELLIPSE, 0.0, 0.0, 0.0, 0.0
-    size *= _SIZES[which] * math.exp(min(max(outputs[at + SIZE], -LIMIT), LIMIT))
+    size *= _SIZES[which] * math.exp(min(max(SIZE_GAIN * outputs[at + SIZE], -LIMIT), LIMIT))
     for k in range(N_DIRECTIONS):
         east += outputs[at + SHIFTS + k] * directions[0, k]
         north += outputs[at + SHIFTS + k] * directions[1, k]

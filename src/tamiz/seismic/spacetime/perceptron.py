@@ -30,7 +30,7 @@ class Perceptron:
         for layer in layers_of(self._is_bias):
             layer[-1] = True
         for layer in self._layers[:2]:
-            layer[:-1] = rng.normal(0, len(layer) ** -0.5, layer[:-1].shape)
+            layer[:-1] = rng.normal(0, 1.3 * len(layer) ** -0.5, layer[:-1].shape)
         self._steps = 0
         self._seen: list[np.ndarray] = []
 

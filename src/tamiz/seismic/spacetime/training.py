@@ -25,7 +25,7 @@ _TRIAL_EPOCHS, _FINAL_EPOCHS = 4, 8
 _BATCH, _MOST_BATCHES = 128, 128
 _PACE, _DECAY, _NOISE = 3e-3, 1.0, 0.5
 _RECENCY = 0.5
-_FINEST = 0.7
+_FINEST = 0.8
 
 
 @dataclass(frozen=True)
@@ -66,6 +66,9 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     everything = trainer.part(recency)
     for pace in np.linspace(1, 0, _FINAL_EPOCHS + 1)[:-1]:
         trainer.epoch(everything, pace)
+    # Noise on the inputs biases the rates, so the last short steps go without.
+    for pace in (0.1, 0.05):
+        trainer.epoch(everything, pace, noise=0.0)
     return Trained(trainer.network(), gain)
 
 
@@ -117,7 +120,7 @@ class _Trainer:
         densities = LAG_DENSITIES.astype(np.float32)
         return _Part(Objective(at_targets, exposures, averages, densities), days)
 
-    def epoch(self, part: _Part, pace: float) -> None:
+    def epoch(self, part: _Part, pace: float, noise: float = _NOISE) -> None:
         """Pass once over the sources, in batches. `pace` is a share of the full step."""
         if not self.started:
             self.started = True
@@ -127,7 +130,7 @@ class _Trainer:
         for batch in np.array_split(self.rng.permutation(n), n_batches):
             batch = np.sort(batch)
             inputs = self.inputs[batch]
-            inputs += _NOISE * self.rng.standard_normal(inputs.shape, np.float32)
+            inputs += noise * self.rng.standard_normal(inputs.shape, np.float32)
             outputs = self.perceptron.forward(inputs)
             slopes = gradients(batch, outputs, self.sources, pairs, part.objective, self.ledger)
             if pace:
