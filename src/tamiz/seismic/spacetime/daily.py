@@ -1,0 +1,98 @@
+"""One day's forecast, made of simulations at its start, against what then happened."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.seismic.csep import magnitude_bins, magnitude_test, number_test, spatial_test
+from tamiz.seismic.spacetime.plane import to_degrees
+from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
+
+if TYPE_CHECKING:
+    from tamiz.seismic.grids import Grid
+    from tamiz.seismic.history import History
+    from tamiz.seismic.spacetime.process import Process
+
+_DIRECT_DRAWS = 200_000
+# A cell with about this many simulated events is half decided by them.
+_SMOOTHING = 5.0
+# After a great earthquake fewer catalogs are made, so that a day's cost is bounded.
+_MOST_DIRECT_EVENTS, _FEWEST_CATALOGS = 100_000, 200
+
+
+@dataclass(frozen=True)
+class DayScore:
+    """How one model's forecast for one day fared.
+
+    Attributes
+    ----------
+    day : the day's start, in days since 1970.
+    observed, expected, lower, upper : the count, and the forecast's mean and 95% range.
+    log_likelihood : of the counts in the cells, as Poisson counts, without the factorials.
+    number, spatial, magnitude : whether each of CSEP's tests passed; None if it had nothing to test.
+    """
+
+    day: float
+    observed: int
+    expected: float
+    lower: float
+    upper: float
+    log_likelihood: float
+    number: bool
+    spatial: bool | None
+    magnitude: bool | None
+
+
+def score_day(
+    process: Process, history: History, grid: Grid, day: float, n_catalogs: int, seed: int
+) -> DayScore:
+    """Forecast the 24 hours from `day` with at most `n_catalogs` simulations, and test them."""
+    first = FirstGeneration(process, day, 1.0, np.zeros(0, int))
+    affordable = max(int(_MOST_DIRECT_EVENTS / first.means.sum()), _FEWEST_CATALOGS)
+    catalogs = simulate(process, day, 1.0, min(n_catalogs, affordable), seed=seed)
+    cells = grid.locate(catalogs.latitudes, catalogs.longitudes)
+    expected = expected_map(first, catalogs, grid, np.random.default_rng([seed, 1]))
+    today = slice(process.count(day), process.count(day + 1))
+    seen = grid.locate(history.latitudes[today], history.longitudes[today])
+    spatial = spatial_test(catalogs.catalog[cells >= 0], cells[cells >= 0], seen[seen >= 0])
+    sizes = (magnitude_bins(m, history.floor) for m in (catalogs.magnitudes, history.magnitudes[today]))
+    magnitude = magnitude_test(catalogs.catalog, *sizes)
+    lower, upper = np.quantile(catalogs.counts, [0.025, 0.975], method="inverted_cdf")
+    return DayScore(
+        day=day,
+        observed=len(seen),
+        expected=float(expected.sum()),
+        lower=float(lower),
+        upper=float(upper),
+        log_likelihood=float(np.log(expected[seen[seen >= 0]]).sum() - expected.sum()),
+        number=number_test(catalogs.catalog, catalogs.n_catalogs, len(seen)).passed,
+        spatial=None if spatial is None else spatial.passed,
+        magnitude=None if magnitude is None else magnitude.passed,
+    )
+
+
+def expected_map(
+    first: FirstGeneration, catalogs: Catalogs, grid: Grid, rng: np.random.Generator
+) -> np.ndarray:
+    """The mean number of simulated events in each cell.
+
+    Most cells get few simulated events or none. These lean on the first generation, of which very
+    many can be drawn cheaply, so that no cell's forecast is zero by chance.
+    """
+    uniform, triggered = first.means[0], first.means[1:]
+    counts = rng.multinomial(_DIRECT_DRAWS * (triggered.sum() > 0), triggered / (triggered.sum() + 1e-300))
+    drawn = first.draw(np.append(0, counts), rng)
+    direct = _histogram(grid, *to_degrees(first.process.model.zone, drawn[:, 1:3]))
+    shape = uniform * grid.area_km2 / grid.area_km2.sum() + triggered.sum() * direct / _DIRECT_DRAWS
+    simulated = _histogram(grid, catalogs.latitudes, catalogs.longitudes)
+    total = (simulated.sum() + 1) / (catalogs.n_catalogs + 1 / shape.sum())
+    means = (simulated + _SMOOTHING) / (catalogs.n_catalogs + _SMOOTHING * shape.sum() / (total * shape))
+    return means * total / means.sum()
+
+
+def _histogram(grid: Grid, latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
+    cells = grid.locate(latitudes, longitudes)
+    return np.bincount(cells[cells >= 0], minlength=len(grid))
