@@ -33,7 +33,18 @@ from tamiz.seismic.spacetime.network import (
     respond,
 )
 from tamiz.seismic.spacetime.plane import Mask
-from tamiz.seismic.spacetime.timescales import TERMS, Clock
+from tamiz.seismic.spacetime.timescales import AVERAGE, QUICK, TERMS, Clock
+
+
+class Restraint(NamedTuple):
+    """Keeps a simulated sequence from feeding itself for longer than any real one has.
+
+    Over any run of events, their quick aftershocks may exceed `branching` for each event by no
+    more than `slack`. An event above ETAS's knee counts as one at the knee.
+    """
+
+    branching: float
+    slack: float
 
 
 class Rules(NamedTuple):
@@ -53,6 +64,7 @@ class Rules(NamedTuple):
     largest: float
     step: float
     scatter: float
+    restraint: Restraint
     mask: Mask
     clock: Clock
     end: float
@@ -96,6 +108,7 @@ def unfold(
     heapq.heapify(waiting)
     # Most may be missed just after a great event, so more may be drawn than recorded.
     allowance = 10.0 * len(days)
+    branching, slack = rules.restraint
     while waiting:
         day, x, y, depth = heapq.heappop(waiting)
         size = draw_excess(slopes, rules.corner, rules.largest, rng)
@@ -121,9 +134,14 @@ def unfold(
             shapes[0, 2] = shapes[0, 4] = shapes[0, 5] = 1 / (plain[1] + plain[2])
             for k in range(TERMS):
                 weights[0, k] = plain[0] * rules.decay[k]
+        quick = factor * weights[:, QUICK:AVERAGE].sum()
+        quick *= productivity(etas, min(size, etas.knee)) / plain[0]
+        slack = min(slack, rules.restraint.slack) + branching
+        allowed = 1.0 if quick <= slack else slack / quick
+        slack -= allowed * quick
         left, age = rules.end - day, max(day - rules.clock.origin, rules.clock.youngest)
         for k in range(TERMS):
-            within[k] = share_within(k, left, age)
+            within[k] = share_within(k, left, age) * (allowed if QUICK <= k < AVERAGE else 1)
         luck = math.exp(rules.scatter * (rng.standard_normal() - rules.scatter / 2))
         mean = mean_children(weights, within) * factor * luck
         capped = capped or mean > allowance

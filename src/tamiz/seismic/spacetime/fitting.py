@@ -29,10 +29,11 @@ _MIXED_MAGNITUDES = (
 )
 _ODD_TIMES = "Check that the times are not rounded to days and that no event is listed twice."
 _ODD_PLACES = "Epicentres are too coarsely rounded to show how aftershocks spread: use finer ones."
+# Gamma is not here: at 0 it says only that errors of location hide the size of small ruptures.
 _REMEDIES = {
     "mu": "Nearly every event is an aftershock: use a longer catalog or a wider zone.",
     "k": _FEW_CLUSTERS,
-    **dict.fromkeys(["alpha", "alpha_large", "gamma", "gamma_large"], _MIXED_MAGNITUDES),
+    **dict.fromkeys(["alpha", "alpha_large"], _MIXED_MAGNITUDES),
     **dict.fromkeys(["c", "p", "tau"], _ODD_TIMES),
     **dict.fromkeys(["d", "rho"], _ODD_PLACES),
 }
@@ -114,6 +115,7 @@ def _notes(evidence: Evidence, plain: EtasFit) -> tuple[str, ...]:
     notes = [
         f"ETAS's {name} stopped at its limit of {getattr(plain.etas, name):.3g}. {_REMEDIES[name]}"
         for name in plain.at_bounds
+        if name in _REMEDIES
     ]
     if evidence.one_epicentre:
         notes.append("Every event has the same epicentre, so only their times are modelled.")

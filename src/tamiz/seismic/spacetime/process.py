@@ -57,6 +57,11 @@ class Process:
     ----------
     model : a fitted model.
     history : the zone's events from Mc up, those that the model was fitted to included.
+
+    Attributes
+    ----------
+    events, kernels : the events on the plane, and their kernels.
+    weights : each event's weight in each term of `timescales`, summed over its ellipses.
     """
 
     def __init__(self, model: Model, history: History) -> None:
@@ -82,7 +87,7 @@ class Process:
             weights, shapes = build_kernels(network, *described, counts, sizes, etas.least_size)
             self._remembered = len(days)
         self.kernels = Kernels(days, self.events.points, weights, shapes, model.rho)
-        self._weights, self._rates = weights.sum(axis=1), np.full(len(days), np.nan)
+        self.weights, self._rates = weights.sum(axis=1), np.full(len(days), np.nan)
 
     def count(self, at: float) -> int:
         """The number of events before a time."""
@@ -156,4 +161,4 @@ class Process:
     def _held(self, times: np.ndarray, side: str) -> np.ndarray:
         order, days = np.argsort(times, kind="stable"), self.events.days
         seen = np.searchsorted(days, times[order], side="left" if side == "left" else "right")
-        return held(days, self._weights, times[order], seen)[np.argsort(order)]
+        return held(days, self.weights, times[order], seen)[np.argsort(order)]

@@ -7,20 +7,22 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.seismic.spacetime.cascade import Record, Rules, unfold_many
+from tamiz.seismic.spacetime.cascade import Record, Restraint, Rules, unfold_many
 from tamiz.seismic.spacetime.draws import draw_children
+from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.magnitudes import LARGEST_MAGNITUDE, previous_larger
 from tamiz.seismic.spacetime.memory import empty_memory
 from tamiz.seismic.spacetime.network import Network
 from tamiz.seismic.spacetime.plane import mask_of, to_degrees
 from tamiz.seismic.spacetime.sequence import Variation, vary
-from tamiz.seismic.spacetime.timescales import omori_weights, remaining
+from tamiz.seismic.spacetime.timescales import AVERAGE, QUICK, omori_weights, remaining
 
 if TYPE_CHECKING:
     from tamiz.seismic.spacetime.process import Process
 
 _BATCH_EVENTS = 200_000
 _LEAST_CAP, _GREATEST_CAP = 10_000, 500_000
+_GREATEST_BRANCHING, _LEAST_SLACK = 0.95, 20.0
 _NO_LAYER = np.zeros((1, 1), np.float32)
 _NO_NETWORK = Network(_NO_LAYER, _NO_LAYER, _NO_LAYER, _NO_LAYER, np.zeros(1), np.zeros(1), 0.0)
 
@@ -68,7 +70,7 @@ class FirstGeneration:
         self.shares = remaining(start - self.past.days) * process.clock.within(
             np.array([start]), days
         )
-        by_source = np.einsum("jek,jk->j", self.past.weights, self.shares)
+        by_source = np.einsum("jk,jk->j", process.weights[: len(self.shares)], self.shares)
         own, by_source[leaders] = by_source[leaders], 0
         self.cumulative = np.cumsum(by_source)
         self.means = np.r_[process.model.mu * days, by_source.sum(), own]
@@ -121,7 +123,7 @@ def simulate(
     means = factors * first.means
     cap = int(min(_LEAST_CAP + 20 * means.sum(axis=1).mean(), _GREATEST_CAP))
     counts = rng.poisson(means / np.maximum(means.sum(axis=1, keepdims=True) / (10 * cap), 1))
-    rules, record = _rules(process, start + days, varied.scatter), _record(process, start, cap)
+    rules, record = _rules(process, start, start + days, varied.scatter), _record(process, start, cap)
     memories = (empty_memory(cap if rules.richer else 0), process.memory(start))
     least = -np.inf if min_magnitude is None else min_magnitude - law.floor - 1e-6
     batches = np.cumsum(counts.sum(axis=1)) // _BATCH_EVENTS
@@ -139,7 +141,7 @@ def simulate(
     return _catalogs(process, np.vstack(parts), np.concatenate(capped))
 
 
-def _rules(process: Process, end: float, scatter: float) -> Rules:
+def _rules(process: Process, start: float, end: float, scatter: float) -> Rules:
     model, etas, law = process.model, process.model.etas, process.model.magnitudes
     return Rules(
         etas=etas,
@@ -152,10 +154,23 @@ def _rules(process: Process, end: float, scatter: float) -> Rules:
         largest=LARGEST_MAGNITUDE - law.floor,
         step=float(law.step),
         scatter=float(scatter),
+        restraint=_restraint(process, start),
         mask=mask_of(model.zone),
         clock=process.clock,
         end=float(end),
     )
+
+
+def _restraint(process: Process, start: float) -> Restraint:
+    """A limit halfway between ETAS's branching and 1, with the slack that the real past needs."""
+    etas, excess = process.model.etas, process.events.excess[: process.count(start)]
+    counted = productivity(etas, np.minimum(excess, etas.knee))
+    plain = counted.sum() / max(len(excess), 1) * omori_weights(etas.c, etas.p, etas.tau)[QUICK:].sum()
+    branching = min((1 + plain) / 2, _GREATEST_BRANCHING)
+    quick = process.weights[: len(excess), QUICK:AVERAGE].sum(axis=1)
+    surplus = np.append(0, np.cumsum(quick * counted / productivity(etas, excess) - branching))
+    needed = (surplus - np.minimum.accumulate(surplus)).max()
+    return Restraint(float(branching), float(needed + _LEAST_SLACK))
 
 
 def _record(process: Process, start: float, cap: int) -> Record:

@@ -17,6 +17,8 @@ from tamiz.core.compiled import compiled
 RATES = np.exp(np.arange(-9.0, 13.0, 1.5))
 AVERAGE = len(RATES)
 TERMS = AVERAGE + 1
+# The terms from this one up to `AVERAGE` last three weeks or less.
+QUICK = 4
 
 
 class Clock(NamedTuple):
