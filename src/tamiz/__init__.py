@@ -14,6 +14,7 @@ _HOMES = {
     "make": "tamiz.methods.names",
     "compare": "tamiz.studies.compare",
     "quake": "tamiz.studies.quake",
+    "backtest": "tamiz.studies.backtest",
     "noise": "tamiz.studies.noise",
     "relate": "tamiz.studies.relate",
     "render": "tamiz.report.page",

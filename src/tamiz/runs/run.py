@@ -15,7 +15,9 @@ from tamiz.tables.options import CatalogOptions, ReadingOptions, TableOptions
 if TYPE_CHECKING:
     from os import PathLike
 
+    import numpy as np
     import pandas as pd
+    from numpy.typing import ArrayLike
 
     from tamiz.runs.models import SavedModels
     from tamiz.runs.predictor import Predictor
@@ -180,7 +182,7 @@ class Run:
         from tamiz.runs.estimates import estimate_jobs
         from tamiz.runs.predictor import Reading, predict_table
 
-        if self.study == "quake":
+        if self.study in ("quake", "backtest"):
             raise InputError(
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
             )
@@ -218,6 +220,51 @@ class Run:
             )
         models = {name: self.models(name) for name in self._files}
         return forecast_zones(models, read_catalog(*catalogs, **self._reading(reading)), moment(at))
+
+    @python_call
+    def rate(
+        self,
+        catalog: Any,
+        at: Any,
+        latitudes: ArrayLike,
+        longitudes: ArrayLike,
+        *,
+        dataset: str | None = None,
+        reading: CatalogOptions,
+    ) -> np.ndarray:
+        """A backtest's model's rate at some points, in events a day a km² from Mc up.
+
+        Parameters
+        ----------
+        catalog : a path or a data frame, or a list of them
+            The zone's earthquakes, those that the model learned from included.
+        at : str or datetime
+            The moment, in UTC. Only events before it are used.
+        latitudes, longitudes : array-like
+            The result has their shape.
+        dataset : str, optional
+            As in `entry`.
+        {options}
+
+        Examples
+        --------
+        >>> import tamiz
+        >>> run = tamiz.backtest("example:japan", days=0, quiet=True)
+        >>> offshore, inland = run.rate("example:japan", "2011-03-12", [38, 36], [143, 134])
+        >>> bool(offshore > 1000 * inland)
+        True
+        """
+        from tamiz.runs import storage
+        from tamiz.seismic.catalogs.reading import read_catalog
+
+        if self.study != "backtest":
+            raise InputError(f"{self.path} is not a backtest. Run `tamiz backtest` on the catalog.")
+        events = read_catalog(
+            *(catalog if isinstance(catalog, list | tuple) else [catalog]), **self._reading(reading)
+        )
+        with self._folder.reading(f"models/{self._file(dataset)}.zip") as path:
+            models = storage.load(path)
+        return models.rate(events, at, latitudes, longitudes)
 
     def _file(self, dataset: str | None) -> str:
         return self._files[self.entry(dataset)["name"]]

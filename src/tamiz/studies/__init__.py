@@ -1,3 +1,3 @@
 """The studies. Each is a package with its settings and public call, its plan, and its results."""
 
-STUDIES = ("quake", "compare", "noise", "relate")
+STUDIES = ("quake", "backtest", "compare", "noise", "relate")

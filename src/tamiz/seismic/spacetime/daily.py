@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.seismic.csep import magnitude_bins, magnitude_test, number_test, spatial_test
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
@@ -23,6 +24,7 @@ _SMOOTHING = 5.0
 _MOST_DIRECT_EVENTS, _FEWEST_CATALOGS = 100_000, 200
 
 
+@stored("spacetime.day")
 @dataclass(frozen=True)
 class DayScore:
     """How one model's forecast for one day fared.
@@ -32,7 +34,7 @@ class DayScore:
     day : the day's start, in days since 1970.
     observed, expected, lower, upper : the count, and the forecast's mean and 95% range.
     log_likelihood : of the counts in the cells, as Poisson counts, without the factorials.
-    number, spatial, magnitude : whether each of CSEP's tests passed; None if it had nothing to test.
+    number, spatial, magnitude : whether each CSEP test passed; None if it had nothing to test.
     """
 
     day: float
@@ -58,7 +60,9 @@ def score_day(
     today = slice(process.count(day), process.count(day + 1))
     seen = grid.locate(history.latitudes[today], history.longitudes[today])
     spatial = spatial_test(catalogs.catalog[cells >= 0], cells[cells >= 0], seen[seen >= 0])
-    sizes = (magnitude_bins(m, history.floor) for m in (catalogs.magnitudes, history.magnitudes[today]))
+    sizes = (
+        magnitude_bins(m, history.floor) for m in (catalogs.magnitudes, history.magnitudes[today])
+    )
     magnitude = magnitude_test(catalogs.catalog, *sizes)
     lower, upper = np.quantile(catalogs.counts, [0.025, 0.975], method="inverted_cdf")
     return DayScore(
@@ -82,15 +86,25 @@ def expected_map(
     Most cells get few simulated events or none. These lean on the first generation, of which very
     many can be drawn cheaply, so that no cell's forecast is zero by chance.
     """
-    uniform, triggered = first.means[0], first.means[1:]
-    counts = rng.multinomial(_DIRECT_DRAWS * (triggered.sum() > 0), triggered / (triggered.sum() + 1e-300))
-    drawn = first.draw(np.append(0, counts), rng)
-    direct = _histogram(grid, *to_degrees(first.process.model.zone, drawn[:, 1:3]))
-    shape = uniform * grid.area_km2 / grid.area_km2.sum() + triggered.sum() * direct / _DIRECT_DRAWS
+    shape = direct_map(first, grid, _DIRECT_DRAWS, rng)
     simulated = _histogram(grid, catalogs.latitudes, catalogs.longitudes)
     total = (simulated.sum() + 1) / (catalogs.n_catalogs + 1 / shape.sum())
-    means = (simulated + _SMOOTHING) / (catalogs.n_catalogs + _SMOOTHING * shape.sum() / (total * shape))
+    means = (simulated + _SMOOTHING) / (
+        catalogs.n_catalogs + _SMOOTHING * shape.sum() / (total * shape)
+    )
     return means * total / means.sum()
+
+
+def direct_map(
+    first: FirstGeneration, grid: Grid, n_draws: int, rng: np.random.Generator
+) -> np.ndarray:
+    """The mean number of events of the first generation in each cell."""
+    area, triggered = grid.area_km2, first.means[1:]
+    drawn = first.draw(
+        np.append(0, rng.poisson(n_draws * triggered / (triggered.sum() + 1e-300))), rng
+    )
+    counts = _histogram(grid, *to_degrees(first.process.model.zone, drawn[:, 1:3]))
+    return first.means[0] * area / area.sum() + triggered.sum() * counts / n_draws
 
 
 def _histogram(grid: Grid, latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:

@@ -22,7 +22,12 @@ from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS
 _SIZES = np.array([0.4, 2.0, 10.0, 100.0])
 _SHARES = np.array([0.3, 0.35, 0.22, 0.13])
 ELLIPSES = len(_SIZES)
-SIZE, SHIFTS, STRETCHES, PER_ELLIPSE = TERMS, TERMS + 1, TERMS + 1 + N_DIRECTIONS, TERMS + 1 + 2 * N_DIRECTIONS
+SIZE, SHIFTS, STRETCHES, PER_ELLIPSE = (
+    TERMS,
+    TERMS + 1,
+    TERMS + 1 + N_DIRECTIONS,
+    TERMS + 1 + 2 * N_DIRECTIONS,
+)
 N_INPUTS, N_OUTPUTS = N_FEATURES + 6, ELLIPSES * PER_ELLIPSE
 # How far a unit of output moves each part, and so how readily that part is learned.
 SIZE_GAIN, DIRECTION_GAIN = 2.5, 0.15

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import kernel_size, productivity
 from tamiz.seismic.spacetime.evidence import Events, clock_of
 from tamiz.seismic.spacetime.kernels import Kernels
@@ -16,12 +17,15 @@ from tamiz.seismic.spacetime.plane import to_plane
 from tamiz.seismic.spacetime.timescales import held, omori_weights
 
 if TYPE_CHECKING:
+    from collections.abc import Sequence
+
     from numpy.typing import ArrayLike
 
     from tamiz.seismic.history import History
     from tamiz.seismic.spacetime.model import Model
 
 
+@stored("spacetime.scores")
 @dataclass(frozen=True)
 class Scores:
     """For each event of a period, from the events before it.
@@ -29,13 +33,26 @@ class Scores:
     Attributes
     ----------
     rate, total_rate : events a day a km² at its epicentre, and events a day anywhere.
-    expected : the integral of `total_rate` since the previous event, or since the period's start.
-        The last also takes in the rest of the period.
+    integrals : of the total rate between the period's start, each event and the period's end.
     """
 
     rate: np.ndarray
     total_rate: np.ndarray
-    expected: np.ndarray
+    integrals: np.ndarray
+
+    @classmethod
+    def joined(cls, parts: Sequence[Scores]) -> Scores:
+        """The scores of periods that follow one another, as those of one period."""
+        integrals = np.zeros(1)
+        for part in parts:
+            integrals = np.r_[integrals[:-1], integrals[-1] + part.integrals[0], part.integrals[1:]]
+        rates = np.concatenate([part.rate for part in parts])
+        return cls(rates, np.concatenate([part.total_rate for part in parts]), integrals)
+
+    @property
+    def expected(self) -> np.ndarray:
+        """The integral since the previous event. The last takes in the rest of the period."""
+        return np.append(self.integrals[:-2], self.integrals[-2:].sum())[: len(self.rate)]
 
     @property
     def time(self) -> np.ndarray:
@@ -69,6 +86,7 @@ class Process:
         self.events = Events.of(history, model.zone, model.magnitudes.floor)
         days, etas, network = self.events.days, model.etas, model.network
         self.clock = clock_of(days, model.start, model.until, model.usual_rate)
+        self._inside = model.zone.covers(history.latitudes, history.longitudes)
         self.table = self.events.table(model.magnitudes)
         self._memory, self._remembered = empty_memory(0 if network is None else len(days)), 0
         counts, sizes = (
@@ -112,13 +130,16 @@ class Process:
         """Events a day a km² at these points."""
         points = to_plane(self.model.zone, latitudes, longitudes)
         times = np.full(len(points), float(at))
-        return self._true_rates(times, points) * self.recorded(times)
+        inside = self.model.zone.covers(np.ravel(latitudes), np.ravel(longitudes))
+        return self._true_rates(times, points, inside) * self.recorded(times)
 
     def true_rates(self, which: slice) -> np.ndarray:
         """The rate just before each of these events, at its epicentre, with missed events too."""
         days, points = self.events.days[which], self.events.points[which]
         rates, unknown = self._rates[which], np.isnan(self._rates[which])
-        rates[unknown] = self._true_rates(days[unknown], points[unknown])
+        rates[unknown] = self._true_rates(
+            days[unknown], points[unknown], self._inside[which][unknown]
+        )
         return rates.copy()
 
     def total_rate(self, times: ArrayLike) -> np.ndarray:
@@ -144,19 +165,18 @@ class Process:
         begin = np.searchsorted(edges, start)
         edges, recorded = edges[begin:], recorded[begin:]
         so_far = np.append(0, np.cumsum(recorded * self.expected(edges[:-1], np.diff(edges))))
-        reached = so_far[np.searchsorted(edges, days[which])]
-        reached[-1:] = so_far[-1]
+        reached = np.append(so_far[np.searchsorted(edges, days[which])], so_far[-1])
         rates = self.true_rates(which) * self.recorded(days[which])
         return Scores(rates, self.total_rate(days[which]), np.diff(reached, prepend=0))
 
     def _true_totals(self, times: np.ndarray) -> np.ndarray:
         return self.model.mu + (self._held(times, "left") * self.clock.density(times)).sum(axis=1)
 
-    def _true_rates(self, times: np.ndarray, points: np.ndarray) -> np.ndarray:
+    def _true_rates(self, times: np.ndarray, points: np.ndarray, inside: np.ndarray) -> np.ndarray:
         area = self.model.zone.area_km2
         if self.model.one_epicentre:
             return self._true_totals(times) / area
-        return self.model.mu / area + self.kernels.rates(self.clock, times, points)
+        return inside * self.model.mu / area + self.kernels.rates(self.clock, times, points)
 
     def _held(self, times: np.ndarray, side: str) -> np.ndarray:
         order, days = np.argsort(times, kind="stable"), self.events.days

@@ -123,7 +123,10 @@ def simulate(
     means = factors * first.means
     cap = int(min(_LEAST_CAP + 20 * means.sum(axis=1).mean(), _GREATEST_CAP))
     counts = rng.poisson(means / np.maximum(means.sum(axis=1, keepdims=True) / (10 * cap), 1))
-    rules, record = _rules(process, start, start + days, varied.scatter), _record(process, start, cap)
+    rules, record = (
+        _rules(process, start, start + days, varied.scatter),
+        _record(process, start, cap),
+    )
     memories = (empty_memory(cap if rules.richer else 0), process.memory(start))
     least = -np.inf if min_magnitude is None else min_magnitude - law.floor - 1e-6
     batches = np.cumsum(counts.sum(axis=1)) // _BATCH_EVENTS
@@ -165,7 +168,9 @@ def _restraint(process: Process, start: float) -> Restraint:
     """A limit halfway between ETAS's branching and 1, with the slack that the real past needs."""
     etas, excess = process.model.etas, process.events.excess[: process.count(start)]
     counted = productivity(etas, np.minimum(excess, etas.knee))
-    plain = counted.sum() / max(len(excess), 1) * omori_weights(etas.c, etas.p, etas.tau)[QUICK:].sum()
+    plain = (
+        counted.sum() / max(len(excess), 1) * omori_weights(etas.c, etas.p, etas.tau)[QUICK:].sum()
+    )
     branching = min((1 + plain) / 2, _GREATEST_BRANCHING)
     quick = process.weights[: len(excess), QUICK:AVERAGE].sum(axis=1)
     surplus = np.append(0, np.cumsum(quick * counted / productivity(etas, excess) - branching))

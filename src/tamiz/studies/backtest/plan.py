@@ -1,0 +1,165 @@
+"""Planning a backtest for each zone, and carrying the plan out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.engine.sweep import Unusable
+from tamiz.evaluation.verdict import verdicts
+from tamiz.runs import storage
+from tamiz.runs.folder import file_name
+from tamiz.runs.rates import RateModels
+from tamiz.runs.results.backtest import Findings
+from tamiz.runs.results.common import CellCounts, NotStudied
+from tamiz.runs.results.quake import CatalogDescription
+from tamiz.seismic.catalogs.examples import EXAMPLES
+from tamiz.seismic.catalogs.reading import read_catalog
+from tamiz.seismic.zones import Zone, parse_zone
+from tamiz.studies.backtest.outcome import Outcome
+from tamiz.studies.backtest.periods import ZoneTest, plan_test
+from tamiz.studies.backtest.tables import daily_table, predictions_table, results_table
+from tamiz.studies.backtest.tasks import DaysTask, Period, PeriodTask
+from tamiz.studies.common.launch import Output, launch
+from tamiz.studies.common.sources import Source, sources_of
+
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+    from tamiz.engine.events import Progress
+    from tamiz.engine.runner import Runner
+    from tamiz.runs.folder import RunFolder
+    from tamiz.runs.run import Run
+    from tamiz.studies.backtest.settings import BacktestSettings
+    from tamiz.studies.common.settings import Execution
+
+_DAYS_IN_A_TASK = 25
+
+
+def start(catalogs: Sequence[object], settings: BacktestSettings, execution: Execution) -> Run:
+    sources = sources_of(catalogs)
+    return launch("backtest", settings, execution, sources, lambda p: _Plan(sources, settings, p))
+
+
+class _Plan:
+    def __init__(
+        self, sources: list[Source], settings: BacktestSettings, progress: Progress
+    ) -> None:
+        self.unusable = Unusable()
+        zones = list(dict.fromkeys(parse_zone(text) for text in settings.zone))
+        catalog = read_catalog(*(source.data for source in sources), **settings.reading)
+        if catalog.empty:
+            raise InputError(f"{sources[0].name} holds no earthquakes. Use another catalog.")
+        examples = [EXAMPLES[s.location] for s in sources if s.location in EXAMPLES]
+        credits = [example.credit for example in examples]
+        self.catalog = CatalogDescription(len(catalog), catalog.attrs.get("repairs", {}), credits)
+        for repair, count in self.catalog.repairs.items():
+            progress.say(f"Catalog: {repair} ({count:,}).")
+        if len(examples) == len(sources) == 1:
+            zones = zones or [examples[0].zone]
+            settings = replace(settings, mc=examples[0].mc) if settings.mc is None else settings
+        self.settings = settings
+        self.tests: dict[str, ZoneTest] = {}
+        for zone in zones or [Zone("whole catalog")]:
+            name = zone.name + f" ({len(self.tests) + 1})" * (zone.name in self.tests)
+            with self.unusable.catching(name):
+                self.tests[name] = plan_test(catalog, zone, settings)
+        self.unusable.require(self.tests)
+
+    def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
+        periods = self._fit(runner)
+        tasks = {name: self._day_tasks(name, fits) for name, fits in periods.items()}
+        runner.run(
+            [task for by_role in tasks.values() for each in by_role.values() for task in each]
+        )
+        outcomes = []
+        for name, by_role in tasks.items():
+            days = {
+                role: [day for task in each for day in runner.result(task.key)]
+                for role, each in by_role.items()
+            }
+            days.setdefault("model", days["etas"])
+            outcomes.append(
+                Outcome(name, self.tests[name], periods[name], days, self.settings.seed)
+            )
+        judged = verdicts([outcome.difference for outcome in outcomes])
+        entries = []
+        for position, (outcome, (verdict, interval)) in enumerate(
+            zip(outcomes, judged, strict=True)
+        ):
+            file = file_name(position, outcome.name)
+            folder.write(f"predictions/{file}.parquet", predictions_table(outcome).to_parquet())
+            folder.write(f"models/{file}.zip", storage.dumps(self._saved(outcome), compress=True))
+            entries.append(outcome.entry(file, verdict, interval))
+        planned = sum(len(test.edges) - 1 + len(test.days) for test in self.tests.values())
+        done = sum(len(outcome.periods) + len(outcome.daily) for outcome in outcomes)
+        findings = Findings(
+            cells=CellCounts(planned, done, planned - done, 0),
+            unusable=[NotStudied(*item) for item in self.unusable.reasons.items()],
+            datasets=entries,
+            catalog=self.catalog,
+        )
+        return Output(findings, results_table(entries), {"daily.csv": daily_table(outcomes)})
+
+    def _fit(self, runner: Runner) -> dict[str, list[Period]]:
+        """Each usable zone's periods."""
+        tasks = {
+            name: [
+                PeriodTask(
+                    key=f"fit-{i}-{k}",
+                    history=test.selection.history,
+                    zone=test.selection.zone,
+                    start=test.selection.start,
+                    split=float(test.edges[k]),
+                    end=float(test.edges[k + 1]),
+                    seed=self.settings.seed,
+                )
+                for k in range(len(test.edges) - 1)
+            ]
+            for i, (name, test) in enumerate(self.tests.items())
+        }
+        runner.run([task for each in tasks.values() for task in each])
+        periods = {}
+        for name, each in tasks.items():
+            results = [runner.result(task.key) for task in each]
+            if reasons := [result for result in results if isinstance(result, str)]:
+                self.unusable.reasons[name] = reasons[0]
+            else:
+                periods[name] = results
+        self.unusable.require(periods)
+        return periods
+
+    def _day_tasks(self, name: str, periods: list[Period]) -> dict[str, list[DaysTask]]:
+        """The tasks for "etas" and, if it ever differs from that, for "model"."""
+        test, settings, i = self.tests[name], self.settings, list(self.tests).index(name)
+        richer = any(period.fitted.model.network for period in periods)
+        tasks: dict[str, list[DaysTask]] = {role: [] for role in ("etas", "model")[: 1 + richer]}
+        for k, period in enumerate(periods):
+            days = test.days[np.searchsorted(test.edges, test.days, side="right") - 1 == k]
+            for role, each in tasks.items():
+                each += [
+                    DaysTask(
+                        key=f"days-{i}-{k}-{role}-{first}",
+                        history=test.selection.history,
+                        model=getattr(period.fitted, role),
+                        days=days[first : first + _DAYS_IN_A_TASK],
+                        simulations=settings.simulations,
+                        seed=settings.seed,
+                    )
+                    for first in range(0, len(days), _DAYS_IN_A_TASK)
+                ]
+        return tasks
+
+    def _saved(self, outcome: Outcome) -> RateModels:
+        history = outcome.test.selection.history
+        return RateModels(
+            models=[period.fitted.model for period in outcome.periods],
+            zone=outcome.test.zone,
+            mc=history.mc,
+            delta_m=history.delta_m,
+            min_depth=self.settings.min_depth,
+            max_depth=self.settings.max_depth,
+        )

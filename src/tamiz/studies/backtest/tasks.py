@@ -1,0 +1,94 @@
+"""The two kinds of work in a backtest: fit and score a period, and forecast some days."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from tamiz.core.errors import InputError
+from tamiz.core.stored import stored
+from tamiz.engine.runner import Task
+from tamiz.seismic.grids import Grid
+from tamiz.seismic.spacetime.daily import DayScore, score_day
+from tamiz.seismic.spacetime.fitting import Fitted, fit
+from tamiz.seismic.spacetime.process import Process, Scores
+
+if TYPE_CHECKING:
+    from tamiz.seismic.history import History
+    from tamiz.seismic.spacetime.model import Model
+    from tamiz.seismic.zones import Zone
+
+
+@stored("backtest.period")
+@dataclass(frozen=True)
+class Period:
+    """The models that were fitted at a period's start, and their scores within it."""
+
+    fitted: Fitted
+    etas: Scores
+    model: Scores
+
+
+@dataclass(frozen=True)
+class PeriodTask(Task):
+    """Fits to the events from `start` up to `split`, and scores those from then up to `end`."""
+
+    key: str
+    history: History
+    zone: Zone
+    start: float
+    split: float
+    end: float
+    seed: int
+
+    @property
+    def seconds(self) -> float:
+        return 2 + 4e-4 * float(self.history.count(self.end))
+
+    def run(self) -> Period | str:
+        try:
+            fitted = fit(
+                self.history, self.zone, start=self.start, until=self.split, seed=self.seed
+            )
+        except InputError as error:
+            return self.failed(error.for_command)
+        etas = Process(fitted.etas, self.history).score(self.split, self.end)
+        if fitted.model.network is None:
+            return Period(fitted, etas, etas)
+        return Period(fitted, etas, Process(fitted.model, self.history).score(self.split, self.end))
+
+    def failed(self, reason: str) -> str:
+        return reason
+
+
+@dataclass(frozen=True)
+class DaysTask(Task):
+    """Forecasts these days with one model. A day's result depends on no other day."""
+
+    key: str
+    history: History
+    model: Model
+    days: np.ndarray
+    simulations: int
+    seed: int
+
+    @property
+    def seconds(self) -> float:
+        an_event = 1.5e-6 if self.model.network is None else 1e-5
+        a_day = 0.1 + 1e-6 * len(self.history.days)
+        return 1 + len(self.days) * (a_day + an_event * self.simulations * self.model.usual_rate)
+
+    def run(self) -> list[DayScore]:
+        process, grid = Process(self.model, self.history), Grid.over(self.model.zone)
+        return [
+            score_day(process, self.history, grid, day, self.simulations, self._seed_for(day))
+            for day in self.days.tolist()
+        ]
+
+    def failed(self, reason: str) -> list[DayScore]:
+        return []
+
+    def _seed_for(self, day: float) -> int:
+        return int(np.random.SeedSequence([self.seed, int(day) % 2**32]).generate_state(1)[0])
