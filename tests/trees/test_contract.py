@@ -82,6 +82,8 @@ def test_an_unseen_label_counts_as_missing(model, table):
 
 
 def test_thousands_of_labels_are_usable(model):
+    if "max_nodes" in model.get_params():
+        model.set_params(max_nodes=3000)
     random = np.random.default_rng(0)
     codes = random.integers(0, 2000, (6000, 2))
     X = pd.DataFrame(codes).astype("category")

@@ -21,7 +21,9 @@ class _EitherOptions(TableOptions, CatalogOptions):
 
 @with_flags
 def inspect(
-    file: Annotated[str, typer.Argument(help="A table, a catalog or example:japan.")],
+    file: Annotated[
+        str, typer.Argument(help="A table, a catalog, example:fires or example:japan.")
+    ],
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     as_table: Annotated[
         bool, typer.Option("--as-table", help="Read a catalog as a plain table, with every column.")

@@ -129,6 +129,7 @@ _TABLE = [
     _standard("size-ratio", None, "SizeRatioRegressor"),
     _standard("linear", None, "LinearRegressor"),
     Method("c45", "tree", "trees.C45Classifier"),
+    Method("c45-small", "tree", "trees.SmallTreeClassifier"),
     Method("m5p", "tree", None, "trees.M5PRegressor"),
     Method("m5p-regression", "tree", None, "trees.M5RegressionTree"),
     Method("m5rules", "tree", None, "trees.M5RulesRegressor"),

@@ -56,7 +56,10 @@ _STYLE: dict[Any, Any] = {
 
 @dataclass(frozen=True)
 class Request:
-    """`chart` names a function under `tamiz.report.charts`, such as "scores.heat_map"."""
+    """`chart` names a function under `tamiz.report.charts`, such as "scores.heat_map".
+
+    It returns a figure, or SVG that it has written itself.
+    """
 
     file: str
     chart: str
@@ -71,9 +74,10 @@ def draw(request: Request) -> str:
     with mpl.rc_context(_STYLE | {"svg.hashsalt": request.file}), warnings.catch_warnings():
         # Text stays text in the SVG, so the browser supplies any glyph that our font lacks.
         warnings.filterwarnings("ignore", "Glyph .* missing")
-        chart(**request.data).savefig(
-            buffer, format="svg", metadata={"Date": None, "Creator": None}
-        )
+        drawn = chart(**request.data)
+        if isinstance(drawn, str):
+            return drawn
+        drawn.savefig(buffer, format="svg", metadata={"Date": None, "Creator": None})
     svg = buffer.getvalue()
     svg = re.sub(
         r"<metadata>.*?</metadata>", "", svg[svg.index("<svg") :], count=1, flags=re.DOTALL

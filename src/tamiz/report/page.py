@@ -15,6 +15,7 @@ from tamiz.report.drawing import Request, draw
 from tamiz.report.sentences import common
 from tamiz.runs.folder import Document, RunFolder
 from tamiz.runs.run import Run
+from tamiz.tables.examples import TABLES
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable
@@ -74,10 +75,6 @@ def fill(template: str, values: dict[str, object], map_: Map = map) -> tuple[str
         requests[file] = Request(file, function, data)
         return Markup(figures.get(file, ""))
 
-    def drawing(file: str, svg: str) -> Markup:
-        figures[file] = svg
-        return Markup(svg)
-
     environment = Environment(
         loader=PackageLoader("tamiz.report"),
         autoescape=True,
@@ -89,7 +86,12 @@ def fill(template: str, values: dict[str, object], map_: Map = map) -> tuple[str
         f.__name__: f for f in (common.number, common.signed, common.span, some)
     }
     environment.tests["nan"] = math.isnan
-    environment.globals |= {"chart": chart, "drawing": drawing, "say": common, "ERRORS": ERRORS}
+    environment.globals |= {
+        "chart": chart,
+        "say": common,
+        "ERRORS": ERRORS,
+        "EXAMPLE_TABLES": TABLES,
+    }
     environment.globals |= values
     page = environment.get_template(template)
     page.render()

@@ -39,6 +39,7 @@ def read_table(
     Parameters
     ----------
     path : str or Path
+        Or "example:fires", a table that comes with Tamiz.
     sheet : str or int, optional
         A workbook's sheet, by name or by number from 1. By default the first table.
     header_row : int, optional

@@ -15,6 +15,7 @@ from tamiz.core.schema import label_text
 from tamiz.tables.arff import is_arff, read_arff
 from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
+from tamiz.tables.examples import table_path
 from tamiz.tables.files import check_shape, read_bytes, to_utf8
 from tamiz.tables.layout import find_table
 from tamiz.tables.options import TableOptions
@@ -42,7 +43,9 @@ def path_cells(
 ) -> Cells:
     """The cells in a file, whose `usual` encoding is as in `to_utf8`."""
     repairs = Repairs()
-    cells = file_cells(load(path, options.encoding, repairs, usual), options, ignore=ignore)
+    cells = file_cells(
+        load(table_path(path), options.encoding, repairs, usual), options, ignore=ignore
+    )
     cells.repairs.update(repairs)
     return cells
 

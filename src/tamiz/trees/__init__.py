@@ -5,6 +5,7 @@ from tamiz.trees.c45 import C45Classifier
 from tamiz.trees.m5 import M5PRegressor, M5RegressionTree, M5RulesRegressor
 from tamiz.trees.random_tree import RandomTreeClassifier, RandomTreeRegressor
 from tamiz.trees.reptree import REPTreeClassifier, REPTreeRegressor
+from tamiz.trees.small import SmallTreeClassifier
 
 __all__ = [
     "AlternatingModelTree",
@@ -16,4 +17,5 @@ __all__ = [
     "REPTreeRegressor",
     "RandomTreeClassifier",
     "RandomTreeRegressor",
+    "SmallTreeClassifier",
 ]

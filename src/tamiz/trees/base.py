@@ -60,13 +60,19 @@ class Readable(TableEstimator):
         classes : sequence, default=None
             The class labels in code order; by default those seen in `fit`.
         """
-        return outline.as_text(self._outline(self._wording(schema, target, classes)))
+        return outline.as_text(self.to_outline(schema, target, classes))
 
     def to_svg(
         self, schema: Schema | None = None, target: str = "y", classes: Sequence | None = None
     ) -> str:
         """A self-contained drawing of the 60 or so heaviest nodes. Parameters as for `to_text`."""
-        return drawing.as_svg(self._outline(self._wording(schema, target, classes)))
+        return drawing.as_svg(self.to_outline(schema, target, classes))
+
+    def to_outline(
+        self, schema: Schema | None = None, target: str = "y", classes: Sequence | None = None
+    ) -> outline.Part:
+        """The root of the worded nodes behind text and drawing. Parameters as for `to_text`."""
+        return self._outline(self._wording(schema, target, classes))
 
     def _wording(
         self, schema: Schema | None, target: str, classes: Sequence | None

@@ -5,7 +5,6 @@ from __future__ import annotations
 import heapq
 import re
 import textwrap
-import unicodedata
 from dataclasses import dataclass, field
 from html import escape
 from itertools import count
@@ -13,8 +12,8 @@ from itertools import count
 from tamiz.trees.outline import Part
 
 _MAX_NODES = 64
-_MAX_BRANCHES = 30
-_MAX_DEPTH = 14
+_MAX_BRANCHES = 31
+_MAX_DEPTH = 15
 _MAX_LINES = 20
 # Characters in a line of a condition, of a rule, and of an outcome.
 _CONDITION_WIDTH, _RULE_WIDTH, _OUTCOME_WIDTH = 26, 44, 60
@@ -44,8 +43,8 @@ class _Box:
         return len(self.lines) * _LINE + _PADDING
 
 
-def as_svg(root: Part) -> str:
-    top = _heaviest_boxes(root)
+def as_svg(root: Part, max_nodes: int = _MAX_NODES) -> str:
+    top = _heaviest_boxes(root, max_nodes)
     height = _arrange(top, _MARGIN, _MARGIN) - _DOWN + _MARGIN
     boxes = [top]
     for box in boxes:
@@ -65,18 +64,18 @@ def as_svg(root: Part) -> str:
     )
 
 
-def _heaviest_boxes(root: Part) -> _Box:
+def _heaviest_boxes(root: Part, max_nodes: int) -> _Box:
     """Open the nodes with most rows first, and mark where the drawing stops short."""
     top = _box(root, _CONDITION_WIDTH)
     arrival = count()
     waiting = [(0.0, next(arrival), 0, root, top)]
-    room = _MAX_NODES - 1
+    room = max_nodes - 1
     while waiting:
         *_, depth, part, box = heapq.heappop(waiting)
         children = part.children()
         if not children:
             continue
-        if room < 2 or depth == _MAX_DEPTH:
+        if room < min(2, len(children)) or depth == _MAX_DEPTH:
             box.children.append(_Box([(f"… continues ({part.note})", _FAINT)], "#fff"))
             continue
         ranked = sorted(
@@ -126,16 +125,16 @@ def _wrapped(pieces: list[str], width: int) -> list[tuple[str, str]]:
 
 
 def _text_width(text: str) -> float:
-    """A generous estimate, since the viewer chooses the font."""
+    """At least the width in Arial or DejaVu Sans, the widest that a viewer is likely to use."""
     return _FONT * sum(map(_character_width, text))
 
 
 def _character_width(character: str) -> float:
-    if character in "MWmw%@…" or unicodedata.east_asian_width(character) in "WF":
-        return 1.0
-    if character in " .,:;'|!ijlft()[]{}":
-        return 0.33
-    return 0.74 if character.isupper() else 0.59
+    if character in " .,:;'|!ijlftr()[]-/I":
+        return 0.42
+    if character in "MWmw%@" or not (character.isascii() or character in "≤≥≠×"):
+        return 1.1
+    return 0.64 if character.islower() or character.isdigit() else 0.84
 
 
 def _arrange(box: _Box, x: float, top: float) -> float:

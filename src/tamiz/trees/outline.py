@@ -11,7 +11,7 @@ import numpy as np
 from tamiz.trees.nodes import BRANCH, COLUMN, N_CHILDREN, NEARLY_ZERO, THRESHOLD, WEIGHT
 
 if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
+    from collections.abc import Callable, Iterator, Sequence
 
     from tamiz.core.schema import Schema
     from tamiz.trees.nodes import Tree
@@ -37,6 +37,14 @@ class Part:
     outcome: Outcome | None = None
     children: Callable[[], list[Part]] = list
     ordered: bool = False  # Whether the children are rules, to be read from the first on.
+
+    def walk(self) -> Iterator[tuple[Part, int]]:
+        """Each node from this one down, before its children, with its depth."""
+        waiting = [(self, 0)]
+        while waiting:
+            part, depth = waiting.pop()
+            yield part, depth
+            waiting += [(child, depth + 1) for child in part.children()[::-1]]
 
     @property
     def note(self) -> str:
@@ -134,12 +142,10 @@ def of_tree(
 def as_text(root: Part) -> str:
     """One line for each node, indented by its depth."""
     lines = []
-    waiting = [(root, 0)] if root.outcome else [(child, 0) for child in root.children()[::-1]]
-    while waiting:
-        part, depth = waiting.pop()
+    tops = [root] if root.outcome else root.children()
+    for part, depth in (node for top in tops for node in top.walk()):
         said = [part.condition] if part.condition else []
         if part.outcome:
             said.append(f"{' '.join(part.outcome.pieces)} ({part.note})")
         lines.append("|   " * depth + ": ".join(said))
-        waiting += [(child, depth + 1) for child in part.children()[::-1]]
     return "\n".join(lines)

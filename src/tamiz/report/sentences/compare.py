@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from tamiz.report.sentences import common
 
 if TYPE_CHECKING:
-    from tamiz.runs.results.compare import CompareEntry, Findings
+    from tamiz.runs.results.compare import CompareEntry, Findings, ReadableTree
 
 _WEAK_CLASSES = 0.25
 
@@ -42,6 +42,13 @@ def overall(entries: list[CompareEntry]) -> str:
         text = common.overall([entry for entry in entries if not _weak_classes(entry)])
         more = f" That leaves out {weak} whose classes say almost nothing about the target."
     return text + more * bool(weak)
+
+
+def tree_text(tree: ReadableTree) -> str:
+    # Imported here, since the trees bring Numba with them.
+    from tamiz.report.charts.tree import text
+
+    return text(tree)
 
 
 def conclusions(findings: Findings) -> list[str]:

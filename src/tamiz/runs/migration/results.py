@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.runs.migration.trees import upgrade_tree
+
 if TYPE_CHECKING:
     from tamiz.runs.folder import Document
 
@@ -13,11 +15,15 @@ def upgrade_details(summary: Document, details: Document) -> Document:
     if summary["format"] > 1:
         return details
     entries, study = summary["datasets"], summary["study"]
+    upgraded: list[Document]
     if study == "relate":
         # It kept the case in words alone, and a step that is not known is shown as it is.
         upgraded = [{"steps": [entry["case"]] if entry["case"] else []} for entry in entries]
     else:
         upgraded = [_entry(study, old) for old in details["datasets"]]
+    for entry, new in zip(entries, upgraded, strict=True):
+        if new.get("tree"):
+            new["tree"] = upgrade_tree(new["tree"], entry["target"], new["search"]["classes"])
     by_file = {entry["file"]: new for entry, new in zip(entries, upgraded, strict=True)}
     return details | {"datasets": by_file, "ranking": details.get("ranking") or None}
 

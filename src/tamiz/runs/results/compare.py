@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,6 +17,21 @@ from tamiz.runs.results.common import (
     detail,
 )
 
+READABLE_SIZE = 31
+"""The most nodes or rules in a readable tree."""
+
+
+@dataclass(frozen=True)
+class TreeNode:
+    """A branch's condition, its training rows, and any prediction there, a term to a piece."""
+
+    depth: int
+    condition: str
+    rows: float
+    outcome: list[str] = field(default_factory=list)
+    remark: str = ""
+    class_code: int | None = None
+
 
 @dataclass(frozen=True)
 class TreeSize:
@@ -28,11 +43,14 @@ class TreeSize:
 
 @dataclass(frozen=True)
 class ReadableTree(Scored):
-    """The best small tree, beside the ensembles that it could be traded for and the other trees."""
+    """The best small tree, beside the ensembles that it could be traded for and the other trees.
+
+    Each of `nodes` comes before its children. With `rules`, those of the root are tried in order.
+    """
 
     size: int
-    svg: str
-    text: str
+    nodes: list[TreeNode]
+    rules: bool
     ensembles: list[Scored]
     sizes: list[TreeSize]
 

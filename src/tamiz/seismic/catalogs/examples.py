@@ -8,6 +8,7 @@ from pathlib import Path
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.zones import Zone
+from tamiz.tables.examples import TABLES, table_path
 
 _FOLDER = Path(__file__).parents[1] / "data"
 _CREDIT = (
@@ -40,8 +41,8 @@ EXAMPLES = {
 def catalog_path(source: str | os.PathLike[str]) -> Path:
     """The file that a catalog's name stands for."""
     name = os.fspath(source)
-    if not name.startswith("example:"):
-        return Path(name)
+    if name in TABLES or not name.startswith("example:"):
+        return table_path(name)
     if name not in EXAMPLES:
-        raise InputError(f"there is no such example. Use {' or '.join(EXAMPLES)}.")
+        raise InputError(f"there is no such example. Use {' or '.join([*EXAMPLES, *TABLES])}.")
     return EXAMPLES[name].path

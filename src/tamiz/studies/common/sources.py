@@ -14,6 +14,7 @@ import pandas as pd
 
 from tamiz.core.errors import InputError, visible
 from tamiz.seismic.catalogs.examples import EXAMPLES, catalog_path
+from tamiz.tables.examples import TABLES
 from tamiz.tables.files import naming, opened
 
 if TYPE_CHECKING:
@@ -39,7 +40,7 @@ class Source:
             return IN_MEMORY
         return (
             str(self.data)
-            if str(self.data) in EXAMPLES
+            if str(self.data) in EXAMPLES | TABLES
             else str(Path(self.data).expanduser().resolve())
         )
 

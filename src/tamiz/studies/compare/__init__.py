@@ -18,7 +18,7 @@ def compare(*tables: Any, settings: CompareSettings, execution: Execution) -> Ru
 
     Parameters
     ----------
-    *tables : paths, pandas or Polars frames, or a dict from names to those
+    *tables : paths, pandas or Polars frames, a dict from names to those, or "example:fires"
         Each table, and each target in it, is a data set of its own.
     {options}
 

@@ -22,8 +22,9 @@ from tamiz.studies.common.sources import Source, sources_of, test_sources
 from tamiz.studies.common.table import Table, described, read_source
 from tamiz.studies.common.table_datasets import holds_classes, table_dataset
 from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules, time_cut
-from tamiz.studies.compare.details import choose_readable_tree, regression_details, tree_details
+from tamiz.studies.compare.details import regression_details
 from tamiz.studies.compare.framings import Framed, framed, is_skewed
+from tamiz.studies.compare.readable import choose_readable_tree, small_tree_cells, tree_details
 from tamiz.studies.compare.settings import CompareSettings, Framing
 from tamiz.tables.folds import fold_pairs
 
@@ -134,7 +135,8 @@ class _Plan:
                 # A handful of huge values decide the score, so every row gets a turn in the test.
                 dataset = split(replace(rules, repeats=SMALL_TABLE_SPLITS))
             if dataset.classes:
-                dataset.plan(plans.classification_cells(settings, dataset.n_classes))
+                cells = plans.classification_cells(settings, dataset.n_classes)
+                dataset.plan(cells + small_tree_cells(settings))
             else:
                 dataset.tolerance = settings.tolerance
                 dataset.plan(plans.regression_cells(settings, skewed=skewed))
@@ -147,7 +149,8 @@ class _Plan:
     def _add_framing(self, dataset: Dataset, framing: str) -> None:
         with self.unusable.catching(f"{dataset.name} [{framing}]"):
             classed, about = framed(dataset, framing, self.settings)
-            classed.plan(plans.framing_cells(self.settings, classed.n_classes))
+            cells = plans.framing_cells(self.settings, classed.n_classes)
+            classed.plan(cells + small_tree_cells(self.settings))
             self.framings[classed.name] = about
             self.datasets.append(classed)
 

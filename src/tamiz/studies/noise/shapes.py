@@ -14,6 +14,7 @@ from tamiz.runs.results.noise import GalleryRow, Panel
 from tamiz.studies.common.details import thinned
 from tamiz.studies.common.sources import Source
 from tamiz.studies.noise.cells import CellNoise, onsets
+from tamiz.tables.examples import TABLES
 
 if TYPE_CHECKING:
     from tamiz.engine.dataset import Dataset
@@ -54,14 +55,14 @@ def with_shapes(sources: list[Source]) -> list[Source]:
     expanded: list[Source] = []
     for source in sources:
         name = str(source.data) if source.is_file else ""
-        if not name.startswith(_PREFIX):
+        if name in TABLES or not name.startswith(_PREFIX):
             expanded.append(source)
             continue
         name = name.removeprefix(_PREFIX)
         if name not in ("shapes", *SHAPES):
             raise InputError(
-                f"There is no table {_PREFIX}{name}. Give {_PREFIX}shapes, or {_PREFIX} and one "
-                f"of {', '.join(SHAPES)}."
+                f"There is no table {_PREFIX}{name}. Give {', '.join(TABLES)}, {_PREFIX}shapes, "
+                f"or {_PREFIX} and one of {', '.join(SHAPES)}."
             )
         expanded += [Shape(each, shape(each)) for each in SHAPES if name in ("shapes", each)]
     return expanded

@@ -1,0 +1,79 @@
+"""The best tree that is small enough to read."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from tamiz.engine.cells import Cell, Spec
+from tamiz.methods.names import METHODS
+from tamiz.runs.results.compare import READABLE_SIZE, ReadableTree, TreeNode, TreeSize
+from tamiz.studies.common.details import scored, validation_score
+from tamiz.studies.common.outputs import saved_models
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from tamiz.engine.analysis import Analysis
+    from tamiz.runs.models import SavedModels
+    from tamiz.studies.compare.settings import CompareSettings
+    from tamiz.trees.outline import Part
+
+
+def small_tree_cells(settings: CompareSettings) -> list[Cell]:
+    """For classes, a tree that is sure to be readable, unless the user has named the methods."""
+    return [] if settings.method else [Cell((), Spec("c45-small"))]
+
+
+def _tested_sizes(analysis: Analysis) -> dict[str, float]:
+    """The mean size of each tree that was grown on the user's own columns and units."""
+    return {
+        log.cell.name: log.size("test") or 0
+        for log in analysis.predictions.logs
+        if log.status == "done" and not log.cell.steps
+        if METHODS[log.cell.method.name].kind == "tree"
+    }
+
+
+def choose_readable_tree(analysis: Analysis) -> None:
+    """Give the role "readable" to the best small tree or, if none is small, the smallest."""
+    if not (sizes := _tested_sizes(analysis)):
+        return
+    models = saved_models(analysis)
+    # After repeated splits the saved tree has learned from more rows, and may have grown.
+    small = (
+        name
+        for name in analysis.ranked("validation", list(sizes))
+        if sizes[name] <= READABLE_SIZE
+        if models.fit(models.members(name)[0]).estimator.size_ <= READABLE_SIZE
+    )
+    analysis.roles["readable"] = next(small, min(sizes, key=sizes.__getitem__))
+
+
+def tree_details(analysis: Analysis, models: SavedModels) -> ReadableTree | None:
+    if "readable" not in analysis.roles:
+        return None
+    name, dataset = analysis.roles["readable"], analysis.dataset
+    tree = models.fit(models.members(name)[0]).estimator
+    root = tree.to_outline(dataset.schema, dataset.target, dataset.classes)
+    cells = {cell.name: cell for cell in analysis.predictions.cells}
+    ensembles = [
+        n
+        for n, cell in cells.items()
+        if not cell.steps and METHODS[cell.method.name].traits(dataset.n_classes).ensemble
+    ]
+    return ReadableTree(
+        **vars(scored(analysis, name)),
+        size=tree.size_,
+        nodes=list(_nodes(root)),
+        rules=root.ordered,
+        ensembles=[scored(analysis, n) for n in analysis.ranked("validation", ensembles)],
+        sizes=[
+            TreeSize(cells[n].method.name, size, validation_score(analysis, n), n == name)
+            for n, size in (_tested_sizes(analysis) | {name: tree.size_}).items()
+        ],
+    )
+
+
+def _nodes(root: Part) -> Iterator[TreeNode]:
+    for part, depth in root.walk():
+        yield TreeNode(depth, part.condition, float(part.weight), *(part.outcome or ()))
