@@ -1,22 +1,13 @@
 """tamiz inspect: what was read from a file, what was repaired, and a profile of each column."""
 
 import json
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 import typer
 
 from tamiz.cli.options import with_flags
 from tamiz.core.errors import visible
-from tamiz.tables.options import CatalogOptions, TableOptions
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-@dataclass(frozen=True, kw_only=True)
-class _EitherOptions(TableOptions, CatalogOptions):
-    """It is not yet known which kind of file this is."""
+from tamiz.tables.options import AnyFileOptions
 
 
 @with_flags
@@ -35,16 +26,13 @@ def inspect(
         list[str] | None, typer.Option(metavar="COL", help="Leave a column out. Repeatable.")
     ] = None,
     *,
-    options: _EitherOptions,
+    options: AnyFileOptions,
 ) -> None:
     """Show what is read from a file, what was repaired, and a profile of each column."""
+    from tamiz.studies.common.inspection import read_any
     from tamiz.tables.profile import profile
 
-    reading = options.given()
-    frame = None if as_table or nominal or ignore else _catalog(file, reading)
-    kind = "table" if frame is None else "catalog"
-    if frame is None:
-        frame = _table(file, nominal or [], ignore or [], reading)
+    kind, frame = read_any([file], options, nominal or [], ignore or [], as_table=as_table)
     found = {
         "file": visible(file),
         "kind": kind,
@@ -56,33 +44,6 @@ def inspect(
         typer.echo(json.dumps(found, indent=2, allow_nan=False))
     else:
         _show(found)
-
-
-def _catalog(file: str, reading: dict[str, Any]) -> "pd.DataFrame | None":
-    from tamiz.seismic.catalogs.columns import NotACatalogError
-    from tamiz.seismic.catalogs.reading import read_catalog
-
-    if reading.keys() - CatalogOptions.declared().keys():
-        return None
-    try:
-        return read_catalog(file, **reading)
-    except NotACatalogError:
-        if reading.keys() - TableOptions.declared().keys():
-            raise
-        return None
-
-
-def _table(
-    file: str, nominal: list[str], ignore: list[str], reading: dict[str, Any]
-) -> "pd.DataFrame":
-    from tamiz.seismic.catalogs.examples import catalog_path
-    from tamiz.tables.reading import find_column, read_table
-
-    if reading.keys() - TableOptions.declared().keys():
-        raise typer.BadParameter("--column and --timezone are for catalogs, not tables")
-    frame = read_table(catalog_path(file), nominal=nominal, ignore=ignore, **reading)
-    named = {name: find_column(frame.columns, name) for name in [*nominal, *ignore]}
-    return frame.drop(columns=[named[name] for name in ignore])
 
 
 def _values(column: Any) -> str:

@@ -3,7 +3,6 @@
 import inspect
 from collections.abc import Callable
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import Annotated
 
@@ -12,13 +11,14 @@ import typer
 from tamiz.cli.options import with_flags
 from tamiz.core.calls import option_groups
 from tamiz.core.errors import printable
+from tamiz.studies import study_call
 from tamiz.studies.common import from_file
 from tamiz.studies.common.settings import Execution, Settings
 from tamiz.tables.options import ReadingOptions
 
 
 def study_command(name: str) -> Callable[..., None]:
-    call = inspect.unwrap(getattr(import_module(f"tamiz.studies.{name}"), name))
+    call = study_call(name)
     own = option_groups(call)["settings"]
     assert issubclass(own, Settings)
 

@@ -1,14 +1,17 @@
-"""Writing a file so that it appears whole or not at all."""
+"""Writing a file so that it appears whole or not at all, and looking at a lock."""
 
 from __future__ import annotations
 
 import os
+import threading
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from pathlib import Path
 
 UNFINISHED = ".unfinished"
+# To look at a lock is to take it for an instant, which another thread must not see.
+_LOOKING = threading.Lock()
 
 
 def write_whole(path: Path, content: str | bytes) -> None:
@@ -23,3 +26,18 @@ def write_whole(path: Path, content: str | bytes) -> None:
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)
+
+
+def is_held(lock: Path) -> bool:
+    """Whether a `filelock.FileLock` on this path is held."""
+    from filelock import FileLock, Timeout
+
+    if not lock.is_file():
+        return False
+    try:
+        with _LOOKING, FileLock(lock, blocking=False):
+            return False
+    except Timeout:
+        return True
+    except OSError:
+        return False

@@ -14,6 +14,28 @@ class Message:
     text: str
 
 
+@dataclass(frozen=True, kw_only=True)
+class Planned:
+    """A data set that is about to be studied. The counts of rows are its first split's.
+
+    Attributes
+    ----------
+    classes : the target's labels, or None if it is a number.
+    split : how the test rows are set aside, in words.
+    notices : how the data are used.
+    """
+
+    name: str
+    target: str
+    classes: list[str] | None
+    n_inputs: int
+    n_training: int
+    n_test: int
+    n_cells: int
+    split: str
+    notices: list[str]
+
+
 @dataclass(frozen=True)
 class Estimate:
     """The rough running time of the work that is about to start, on this many cores."""
@@ -31,7 +53,7 @@ class Advance:
     share: float
 
 
-Event = Message | Estimate | Advance
+Event = Message | Planned | Estimate | Advance
 Listener = Callable[[Event], object]
 
 

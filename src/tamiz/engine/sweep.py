@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.engine.analysis import Analysis
+from tamiz.engine.events import Planned
 from tamiz.engine.predictions import Predictions
 from tamiz.engine.tasks import bundled, plan_tasks
+from tamiz.evaluation.splits import first_test
 
 if TYPE_CHECKING:
     from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
@@ -94,3 +96,21 @@ def _announce(datasets: Sequence[Dataset], progress: Progress) -> None:
             progress.say(f"  Skipping {skipped.total()} cells ({reasons}{more}).")
     if datasets[_MOST_ANNOUNCED:]:
         progress.say(f"And {len(datasets) - _MOST_ANNOUNCED} more data sets.")
+    for dataset in datasets:
+        progress.emit(_planned(dataset))
+
+
+def _planned(dataset: Dataset) -> Planned:
+    fold = first_test(dataset.folds)
+    split = "at random" if dataset.times is None else "by time: the latest rows"
+    return Planned(
+        name=dataset.name,
+        target=dataset.target,
+        classes=dataset.classes,
+        n_inputs=dataset.values.shape[1],
+        n_training=len(fold.train),
+        n_test=len(fold.held),
+        n_cells=len(dataset.cells_to_run),
+        split=split + f", {dataset.n_splits} times over" * (dataset.n_splits > 1),
+        notices=dataset.notices,
+    )

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from tamiz.core.errors import InputError
-from tamiz.core.files import UNFINISHED, write_whole
+from tamiz.core.files import UNFINISHED, is_held, write_whole
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -43,6 +43,11 @@ class RunFolder:
         return all(
             (self.path / name).is_file() for name in ("summary.json", "results.csv", "report.html")
         )
+
+    @property
+    def in_use(self) -> bool:
+        """Whether some process holds the folder for writing."""
+        return is_held(self.path / _LOCK)
 
     @contextmanager
     def reading(self, name: str) -> Iterator[Path]:

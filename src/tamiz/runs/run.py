@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     import pandas as pd
     from numpy.typing import ArrayLike
 
+    from tamiz.runs.advice import Advice, Case, Cases
     from tamiz.runs.models import SavedModels
     from tamiz.runs.predictor import Predictor
 
@@ -188,10 +190,61 @@ class Run:
             )
         both = Reading(reading, self._own_reading(TableOptions))
         if self.study != "relate":
-            return predict_table(self._predictor(dataset), table, model, both)
+            return self._advised(
+                predict_table(self._predictor(dataset), table, model, both), dataset
+            )
         names = [e["name"] for e in self.summary["datasets"] if e.get("primary") and not dataset]
         predictors = [self._predictor(name) for name in names or [dataset]]
-        return estimate_jobs(predictors, table, model, both)
+        return self._advised(estimate_jobs(predictors, table, model, both), *names or [dataset])
+
+    @python_call
+    def advise(self, advice: Mapping[Case, str] | Cases, dataset: str | None = None) -> None:
+        """Save your own advice with the run, in place of any that the data set had.
+
+        `predict` then gives it in a column `advice`.
+
+        Parameters
+        ----------
+        advice : dict
+            A text for each class's label or, if the target is a number, for each range
+            `(lower, upper)`. A range holds its lower end only, and None leaves an end open.
+        dataset : str, optional
+            As in `entry`.
+
+        Examples
+        --------
+        >>> import pandas as pd, tamiz
+        >>> table = pd.DataFrame({"wind": range(60)}).eval("area = 2 * wind")
+        >>> run = tamiz.compare(table, method="linear", quiet=True)
+        >>> run.advise({(None, 50): "One crew.", (50, None): "Call for aircraft."})
+        >>> run.predict(pd.DataFrame({"wind": [10, 40]}))["advice"].tolist()
+        ['One crew.', 'Call for aircraft.']
+        """
+        from tamiz.runs.advice import checked, save
+
+        cases = advice.items() if isinstance(advice, Mapping) else advice
+        given = checked(cases, self.models(dataset).classes)
+        save(self._folder, self.entry(dataset)["name"], given)
+
+    @python_call
+    def advice(self, dataset: str | None = None) -> list[Advice]:
+        """What `advise` has saved.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            As in `entry`.
+        """
+        from tamiz.runs.advice import read
+
+        return read(self._folder).get(self.entry(dataset)["name"], [])
+
+    def _advised(self, predicted: pd.DataFrame, *datasets: str | None) -> pd.DataFrame:
+        from tamiz.runs.advice import read, with_advice
+
+        saved, entries = read(self._folder), map(self.entry, datasets)
+        by_target = {e["target"]: saved[e["name"]] for e in entries if e["name"] in saved}
+        return with_advice(predicted, by_target)
 
     @python_call
     def forecast(self, *catalogs: Any, at: Any = None, reading: CatalogOptions) -> list[Document]:

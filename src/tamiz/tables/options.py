@@ -75,3 +75,8 @@ class TableOptions(ReadingOptions):
             if value is not None and value not in choices:
                 listed = " or ".join(map(repr, choices))
                 raise InputError(f"{flag} cannot be {value!r}. Use {listed}.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class AnyFileOptions(TableOptions, CatalogOptions):
+    """For a file that may be a table or a catalog."""

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,6 +11,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from tamiz.report.drawing import GREY, INK, plain_ticks
+from tamiz.report.outlines import lines
 from tamiz.seismic.outlines import near
 
 if TYPE_CHECKING:
@@ -85,5 +85,5 @@ class Map:
 @cache
 def _lines(kind: str) -> np.ndarray:
     """Longitudes and latitudes, with NaN between one line and the next."""
-    with np.load(Path(__file__).parents[1] / "outlines.npz") as file:
-        return np.insert(file[kind] / 100, file[f"{kind}_lengths"].cumsum(), np.nan, axis=0).T
+    gap = np.full((1, 2), np.nan)
+    return np.concatenate([part for line in lines(kind) for part in (line, gap)]).T

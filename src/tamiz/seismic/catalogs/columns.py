@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from functools import lru_cache
 
-from tamiz.core.errors import InputError
+from tamiz.core.errors import AmbiguityError, InputError
 from tamiz.tables.cells import find_column, listed, unaccented
 
 # Each role's names, best first, as `key` leaves them.
@@ -57,7 +57,7 @@ OFFSET = r"(?i:utc|gmt) ?([-+] ?[0-9]{1,2}(?::?[0-9]{2})?)"
 _ZONE_INITIALS = r"[(\[](?!GMT|UT)(?:[A-Z]{2,4}T|WIB|WITA|MSK)[)\]]"
 
 
-class NotACatalogError(InputError):
+class NotACatalogError(AmbiguityError):
     """A table that lacks a time, an epicentre or a magnitude."""
 
 
@@ -197,6 +197,9 @@ def require_roles(names: list[str], given: Mapping[str, str]) -> dict[str, str]:
     if absent := _lacking(roles):
         raise NotACatalogError(
             f"no column was recognised as {' or '.join(absent)}. The columns are {listed(names)}. "
-            f"Name the right one with --column {absent[0]}=NAME."
+            f"Name the right one with --column {absent[0]}=NAME.",
+            "columns",
+            f"Which column holds each earthquake's {absent[0]}?",
+            [f"{absent[0]}={name}" for name in names if name not in roles.values()],
         )
     return roles

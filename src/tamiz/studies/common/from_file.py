@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import inspect
 import tomllib
 from dataclasses import replace
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tamiz.core.calls import option_groups, python_call
 from tamiz.core.errors import InputError
 from tamiz.core.options import listed
-from tamiz.studies import STUDIES
+from tamiz.studies import STUDIES, study_call
 from tamiz.studies.common.settings import Execution
 
 if TYPE_CHECKING:
@@ -68,6 +66,6 @@ def run(path: str | PathLike[str], *, execution: Execution) -> Run:
     options |= {key: located(options[key]) for key in ("test", "out") if key in options}
     where = {key: options.pop(key) for key in Execution.declared() if key in options}
     execution = replace(Execution.checked(where | execution.given()), out_under=execution.out_under)
-    call = inspect.unwrap(getattr(import_module(f"tamiz.studies.{study}"), study))
+    call = study_call(study)
     settings = option_groups(call)["settings"].checked(options)
     return call(*map(located, data), settings=settings, execution=execution)

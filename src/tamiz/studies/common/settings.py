@@ -109,7 +109,7 @@ class Execution(Options):
     cluster: str | None = option(RUNNING, "ADDRESS", "A Dask scheduler to run on.")
     quiet: bool = option(RUNNING, "", "Show no progress.", False)
     progress: Listener | None = option(
-        None, "", "Called with each `Message`, `Estimate` and `Advance` of `tamiz.engine.events`."
+        None, "", "Called with each event of `tamiz.engine.events`, such as an `Advance`."
     )
     cancel: Signal | None = option(
         None,
