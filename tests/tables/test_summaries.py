@@ -101,6 +101,7 @@ def test_summaries_are_left_out_in_any_language(read, name):
         [*VARIETIES, line(["Total"], X[3] + 0.1)],
         [*VARIETIES, line(["Media"], X[5] - 0.1)],
         [*BARE, line([], 20 * MEAN)],
+        ["a,-3.7,,", "b,3.5,,", "c,-0.1,,", "d,-8.0,,"],
         [line(["Suma"], X[2]), *VARIETIES[:6], line(["Mean"], X[7] + 1), *VARIETIES[6:]],
         [line([], [2**i, 2**i / 4, 3 * 2**i]) for i in range(12)],
         [

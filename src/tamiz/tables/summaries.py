@@ -134,7 +134,7 @@ class _Search:
             return
         if not closes:
             chance *= _FOOT_ROWS
-        elif others and clues.once[others].all():
+        elif others and len(block) > 4 and clues.once[others].all():
             chance *= 0.01
         chance *= clues.rarity(row)
         self.suspect[row] |= chance < _SUSPECT
