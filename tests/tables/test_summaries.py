@@ -68,6 +68,13 @@ WITH_SUMMARIES = {
         *by_site(SITES, lambda site, x: [line([f"{site} toplam", ""], x.sum(axis=0))]),
         line(["Genel toplam", ""], SUM),
     ],
+    "two subtotals and a total": [
+        *PLOTS[:6],
+        line(["Delsum", ""], X[:6].sum(axis=0)),
+        *PLOTS[6:],
+        line(["Delsum", ""], X[6:].sum(axis=0)),
+        line(["I alt", ""], SUM),
+    ],
     "bare subtotals": by_site(BARE, lambda _, x: [line([], x.sum(axis=0))]),
     "site means": by_site(SITES, lambda site, x: [line([site, "Snitt"], x.mean(axis=0))]),
     "site means and spreads": by_site(
@@ -101,6 +108,7 @@ def test_summaries_are_left_out_in_any_language(read, name):
         [*VARIETIES, line(["Total"], X[3] + 0.1)],
         [*VARIETIES, line(["Media"], X[5] - 0.1)],
         [*BARE, line([], 20 * MEAN)],
+        [*SITES[:11], line(["Total", NAMES[11]], X[8:11].mean(axis=0))],
         ["a,-3.7,,", "b,3.5,,", "c,-0.1,,", "d,-8.0,,"],
         [line(["Suma"], X[2]), *VARIETIES[:6], line(["Mean"], X[7] + 1), *VARIETIES[6:]],
         [line([], [2**i, 2**i / 4, 3 * 2**i]) for i in range(12)],

@@ -111,6 +111,8 @@ class _Search:
         together = np.prod([chance for chance, _ in fitted.values()]) * 10.0**n_misses
         regular = len(fitted) > max(1, 2 * n_misses)
         for row, (chance, block) in fitted.items():
+            if not regular and self._is_like(row, block, np.setdiff1d(order, [*fitted])):
+                continue
             # A row in mid-table is one of many that could have fitted.
             chance = min(3 * chance * len(family), 10 * together if regular else 1)
             if chance * self.clues.rarity(row) < _SURE:
