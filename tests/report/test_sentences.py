@@ -62,7 +62,8 @@ def test_the_headline_follows_the_interval(verdict, difference, interval, text):
 
 def test_the_evidence_gives_both_scores_or_the_reason_for_no_interval():
     assert common.evidence(WON) == (
-        "Test MAE is 1.25 against the baseline's 4: a gain of +2.75 (95% interval +2.10 to +3.40)."
+        "Test MAE is 1.25 for m5p against the baseline's 4: "
+        "a gain of +2.75 (95% interval +2.10 to +3.40)."
     )
     assert "is 3, and about 10" in common.evidence(replace(WON, verdict="too_few", n_blocks=3))
     lopsided = replace(WON, verdict="too_few", largest_block_share=0.8)

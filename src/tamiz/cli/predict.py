@@ -26,11 +26,17 @@ def predict(
             help="recommended, searched, baseline, readable, global, or a name from results.csv.",
         ),
     ] = "recommended",
+    tested: Annotated[
+        bool,
+        typer.Option("--tested", help="Use the model as it was tested, without the test rows."),
+    ] = False,
 ) -> None:
     """Predict new rows with a saved run, as CSV on standard output."""
     from tamiz.tables.writing import to_csv
 
-    predictions = tamiz.Run(run).predict(table, dataset=dataset, model=model, **reading.given())
+    predictions = tamiz.Run(run).predict(
+        table, dataset=dataset, model=model, tested=tested, **reading.given()
+    )
     for note in predictions.attrs.get("notes", ()):
         typer.echo(printable(note), err=True)
     text = to_csv(predictions)

@@ -9,21 +9,22 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.errors import InputError
-from tamiz.engine.baselines import constant_baseline
+from tamiz.engine.baselines import simple_baselines
+from tamiz.engine.cells import PROCEDURE
 from tamiz.engine.dataset import Contender
 from tamiz.engine.predictions import PARTS
 from tamiz.evaluation.choice import choose
+from tamiz.evaluation.drift import Timeline, drift_error
 from tamiz.evaluation.goal import UNMET, Goal
 from tamiz.evaluation.metrics import direction
 from tamiz.evaluation.search import Search, Vote
-from tamiz.evaluation.verdict import Evidence, paired_difference
+from tamiz.evaluation.verdict import Difference, Evidence, paired_difference
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterable, Sequence
 
+    from tamiz.engine.dataset import Aside
     from tamiz.engine.predictions import Predictions
-
-PROCEDURE = "winner of each split"
 
 
 class Analysis:
@@ -35,7 +36,8 @@ class Analysis:
     roles : those three and any other notable model, such as "best_ppv", by role.
     votes : the votes that were formed, by name.
     others : every model that is not a cell (votes, baselines), by name.
-    tested : the searched model or, over repeated splits, each split's own winner.
+    tested : the searched model or, if repeated splits have different winners, each one's own.
+    asides : the data set's second questions, each with its own analysis.
     gain : the searched model's validation gain over the baseline, corrected for luck.
     difference : its gain on the test rows.
     """
@@ -48,11 +50,12 @@ class Analysis:
                 f"No method could be fitted for {self.dataset.target!r}. "
                 f"{failed.cell.name}: {failed.notes[-1]}"
             )
-        self.baselines = self.dataset.baselines or [constant_baseline(self.dataset)]
+        self.baselines = self.dataset.baselines or simple_baselines(self.dataset)
         self.votes: dict[str, Vote] = {}
         self.others = {baseline.name: baseline for baseline in self.baselines}
         self.roles: dict[str, str] = {}
         self.notices: list[str] = []
+        self.asides: list[tuple[Aside, Analysis]] = []
         self._choose()
         self._compare()
 
@@ -117,8 +120,11 @@ class Analysis:
             stored.confidence.take(columns, axis=1),
             stored.events(columns),
             votes=self.dataset.votes,
-            handicaps=np.array([self.dataset.handicaps.get(c.name, 0.0) for c in stored.cells]),
+            handicaps=self._handicaps(cell.name for cell in stored.cells),
         )
+
+    def _handicaps(self, names: Iterable[str]) -> np.ndarray:
+        return np.array([self.dataset.handicaps.get(name, 0.0) for name in names])
 
     def _choose(self) -> None:
         search, goal = self.search(), self.dataset.goal
@@ -126,15 +132,19 @@ class Analysis:
         prediction, confidence = _stacked(self.baselines)
         simple = Search(
             goal, search.truth, prediction[:, columns], confidence[:, columns], search.events,
-            votes=False,
+            votes=False, handicaps=self._handicaps(b.name for b in self.baselines),
         )  # fmt: skip
         blocks = self.dataset.blocks[self.predictions.row[columns]]
-        choice = choose(search, simple, blocks, self.dataset.seed)
+        choice = choose(search, simple, blocks, self.dataset.seed, self._timeline(columns))
         for finalist, _ in search.finalists():
             self.add_vote(finalist)
         self.searched, self.gain = self.add_vote(choice.winner), choice.gain
         self.baseline = self.baselines[choice.baseline].name
-        self.recommended = self.searched if choice.trusted else self.baseline
+        # A trend or season gains most far ahead, where the short validation windows do not reach.
+        trusted = choice.trusted or (
+            self.dataset.patterned and choice.merit > choice.baseline_merit
+        )
+        self.recommended = self.searched if trusted else self.baseline
         self.roles |= {
             "recommended": self.recommended,
             "searched": self.searched,
@@ -163,18 +173,45 @@ class Analysis:
                 self.roles[f"best_{metric}"] = self.add_vote(vote)
 
     def _compare(self) -> None:
-        stored, dataset = self.predictions, self.dataset
+        dataset = self.dataset
         self.tested = self.contender(self.searched)
         if dataset.n_splits > 1:
-            self.tested = self.others[PROCEDURE] = self._chosen_afresh()
+            self.others[PROCEDURE] = afresh = self._chosen_afresh()
+            if not np.array_equal(afresh.prediction, self.tested.prediction):
+                self.tested = afresh
+        self.difference = self._gain_over(self.baseline)
+        if dataset.periods is not None:
+            self._hold_to_every_baseline()
+
+    def _hold_to_every_baseline(self) -> None:
+        """Beating the constant shows nothing if the last value does as well, nor the reverse."""
+        for name in (other.name for other in self.baselines if other.name != self.baseline):
+            ours, theirs = self.difference.interval(), self._gain_over(name).interval()
+            if ours and theirs and theirs[0] <= 0 < ours[0]:
+                wider = (self.difference.value - theirs[0]) / (self.difference.value - ours[0])
+                self.difference = replace(
+                    self.difference, error=self.difference.error * wider * 1.001
+                )
+                self.notices.append(
+                    f"On the test rows the other baseline, {name}, is not clearly beaten, so the "
+                    "interval reaches down to the gain over that."
+                )
+
+    def _gain_over(self, baseline: str) -> Difference:
+        stored, dataset = self.predictions, self.dataset
         columns = stored.columns("test")
         truth, blocks = stored.truth.at(columns), dataset.blocks[stored.row[columns]]
-        prediction, confidence = _stacked([self.tested, self.others[self.baseline]])
-        evidence = Evidence.of(truth.y, truth.n_classes, blocks, in_time=dataset.times is not None)
+        prediction, confidence = _stacked([self.tested, self.others[baseline]])
+        evidence = Evidence.of(
+            truth.y,
+            truth.n_classes,
+            blocks,
+            in_time=dataset.times is not None and dataset.n_splits == 1,
+        )
         if dataset.goal.metric in ("ppv", "npv"):
             ours, theirs = prediction[:, columns] == (dataset.goal.metric == "ppv")
             evidence = evidence.limited_by(ours, blocks).limited_by(theirs, blocks)
-        self.difference = paired_difference(
+        difference = paired_difference(
             truth,
             dataset.goal.metric,
             prediction[:, columns],
@@ -184,6 +221,19 @@ class Analysis:
             evidence=evidence,
             seed=dataset.seed,
         )
+        if timeline := self._timeline(columns):
+            pair = prediction[:, columns], confidence[:, columns]
+            drift = drift_error(truth, dataset.goal.metric, *pair, timeline, dataset.seed)
+            return replace(difference, error=np.hypot(difference.error, drift))
+        return difference
+
+    def _timeline(self, columns: np.ndarray) -> Timeline | None:
+        dataset, rows = self.dataset, self.predictions.row[columns]
+        if dataset.periods is None:
+            return None
+        cuts = np.array([fold.window[0] if fold.window else 0 for fold in dataset.folds])
+        batches = None if dataset.blocks is dataset.periods else dataset.blocks[rows]
+        return Timeline(dataset.periods[rows], cuts[self.predictions.fold[columns]], batches)
 
     def _chosen_afresh(self) -> Contender:
         """In each split, the predictions of that split's own winner."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.engine.cells import LAST
 from tamiz.engine.dataset import Contender
 from tamiz.engine.fitting import above, prediction_type
 from tamiz.evaluation.goal import best_threshold
@@ -36,11 +37,23 @@ def best_within(y: np.ndarray, tolerance: float) -> float:
     return float((ordered[low] + ordered[reach[low] - 1]) / 2)
 
 
-def constant_baseline(dataset: Dataset) -> Contender:
-    values = [best_constant(dataset, fold.train) for fold in dataset.folds]
-    prediction = np.repeat(values, [len(fold.held) for fold in dataset.folds])
-    confidence = np.zeros(len(prediction), np.float32)
-    return Contender("constant", prediction.astype(prediction_type(dataset.n_classes)), confidence)
+def last_value(dataset: Dataset, train: np.ndarray) -> float:
+    """What the target was at the latest time among these training rows."""
+    assert dataset.times is not None
+    latest = dataset.y[train[dataset.times[train] == dataset.times[train].max()]]
+    return float(np.bincount(latest).argmax() if dataset.n_classes else np.median(latest))
+
+
+def simple_baselines(dataset: Dataset) -> list[Contender]:
+    """The best constant and, in time, the last value known at each cut."""
+    rules = {"constant": best_constant} | ({} if dataset.times is None else {LAST: last_value})
+    baselines = []
+    for name, rule in rules.items():
+        values = [rule(dataset, fold.train) for fold in dataset.folds]
+        prediction = np.repeat(values, [len(fold.held) for fold in dataset.folds])
+        prediction = prediction.astype(prediction_type(dataset.n_classes))
+        baselines.append(Contender(name, prediction, np.zeros(len(prediction), np.float32)))
+    return baselines
 
 
 def rate_baseline(

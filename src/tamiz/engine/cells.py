@@ -10,6 +10,10 @@ from typing import Any
 from tamiz.core.stored import stored
 from tamiz.methods.names import look_up
 
+# The names of the models that are not cells.
+LAST = "last value"
+PROCEDURE = "winner of each split"
+
 
 @stored("spec")
 @dataclass(frozen=True)
@@ -31,11 +35,20 @@ class Spec:
 @stored("cell")
 @dataclass(frozen=True)
 class Cell:
-    """`steps` run in order before `method`. With `tuned`, validation rows set the threshold."""
+    """`steps` run in order before `method`. With `tuned`, validation rows set the threshold.
+
+    In a study that splits by time, every cell starts with the same `calendar` step, which is
+    therefore no part of its name.
+    """
 
     steps: tuple[Spec, ...]
     method: Spec
     tuned: bool = False
+    calendar: Spec | None = None
+
+    @property
+    def all_steps(self) -> tuple[Spec, ...]:
+        return (self.calendar, *self.steps) if self.calendar else self.steps
 
     @property
     def preparation(self) -> str:

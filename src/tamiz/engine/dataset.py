@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.engine.cost import Shape
+from tamiz.evaluation.splits import Split
 from tamiz.methods.names import METHODS
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from tamiz.core.schema import Schema
-    from tamiz.engine.cells import Cell
+    from tamiz.engine.cells import Cell, Spec
     from tamiz.evaluation.goal import Goal
     from tamiz.evaluation.splits import Fold
     from tamiz.tables.records import ColumnRecord
@@ -30,6 +31,15 @@ class Contender:
     confidence: np.ndarray
 
 
+@dataclass(frozen=True)
+class Aside:
+    """A second question about some `columns`, whose answer stands beside a data set's verdict."""
+
+    question: str
+    columns: list[str]
+    dataset: Dataset
+
+
 @dataclass(eq=False, kw_only=True)
 class Dataset:
     """What the sweep and the analysis need to know about one target.
@@ -40,13 +50,17 @@ class Dataset:
     origin : each row's position in the user's table.
     blocks : rows with the same number are not independent, and are resampled together.
     times : each row's time, if the rows were split by time.
+    periods : for a table that was split by time, each row's stretch of it.
+    calendar : the step that turns the time into inputs, if it is one.
+    patterned : whether the training rows clearly show a trend or a cycle in time.
+    batches : the column whose batches were kept together, if any.
     issued : when each row was issued, if the rows were made from a catalog.
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
     cells, skipped : all that are planned, and by name the reasons not to run some. See `plan`.
     baselines : what the search has to beat; the best constant if there are none.
     votes : whether votes among cells compete with single ones.
-    handicaps : by a cell's name, the share of its error by which it must beat the others.
+    handicaps : by a model's name, the share of its error by which it must beat the others.
     columns : how each input, and the target, was written in the user's table.
     notices : plain sentences for the user about how the data were used.
     """
@@ -70,6 +84,12 @@ class Dataset:
     handicaps: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
     times: np.ndarray | None = None
+    periods: np.ndarray | None = None
+    calendar: Spec | None = None
+    split: Split = field(default_factory=lambda: Split("time"))
+    patterned: bool = False
+    batches: str | None = None
+    asides: list[Aside] = field(default_factory=list)
     issued: pd.DatetimeIndex | None = None
     events: np.ndarray | None = None
     fold_values: list[np.ndarray] | None = None
@@ -97,6 +117,7 @@ class Dataset:
 
     def plan(self, cells: list[Cell]) -> None:
         """Take these cells, and note those that do not suit the target or could not finish."""
+        cells = [replace(cell, calendar=self.calendar) for cell in cells]
         reasons = {cell.name: self._misfit(cell) or self._too_slow(cell) for cell in cells}
         self.cells, self.skipped = cells, {name: why for name, why in reasons.items() if why}
         if not self.cells_to_run:

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from tamiz.core.schema import Schema
     from tamiz.engine.cells import Cell, Spec
 
-_COLUMN_PARAMETERS = ("size", "kind")
+_COLUMN_PARAMETERS = ("size", "kind", "time")
 
 
 def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
@@ -77,7 +77,7 @@ class FittedCell:
 
     @classmethod
     def fit(cls, cell: Cell, rows: Rows, schema: Schema, seed: int) -> FittedCell:
-        preparation, prepared = Preparation.fit(cell.steps, rows, schema, seed)
+        preparation, prepared = Preparation.fit(cell.all_steps, rows, schema, seed)
         return cls.after(preparation, cell.method, prepared, seed)
 
     @classmethod

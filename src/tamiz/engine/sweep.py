@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -62,15 +62,20 @@ def sweep(
     also_run : other work, which shares the cores with the cells.
     """
     _announce(datasets, runner.progress)
-    tasks = [list(tasks_of(dataset)) for dataset in datasets]
+    asides = [aside.dataset for dataset in datasets for aside in dataset.asides]
+    tasks = [list(each) for each in (*map(tasks_of, datasets), *map(plan_tasks, asides))]
     longest = min(_BUNDLE_SECONDS, sum(t.seconds for each in tasks for t in each) / _FEWEST_BUNDLES)
     planned = [bundled(str(i), each, longest) for i, each in enumerate(tasks)]
     runner.run([*also_run, *(bundle for bundles in planned for bundle in bundles)])
-    analyses = []
-    for dataset, bundles in zip(datasets, planned, strict=True):
-        with unusable.catching(dataset.name):
-            analyses.append(Analysis(Predictions(dataset, _by_fold(bundles, runner))))
+    analysed = {}
+    for dataset, bundles in zip([*datasets, *asides], planned, strict=True):
+        with suppress(InputError) if dataset in asides else unusable.catching(dataset.name):
+            analysed[dataset] = Analysis(Predictions(dataset, _by_fold(bundles, runner)))
+    analyses = [analysed[dataset] for dataset in datasets if dataset in analysed]
     unusable.require(analyses)
+    for analysis in analyses:
+        answered = [aside for aside in analysis.dataset.asides if aside.dataset in analysed]
+        analysis.asides = [(aside, analysed[aside.dataset]) for aside in answered]
     return analyses
 
 
@@ -102,7 +107,12 @@ def _announce(datasets: Sequence[Dataset], progress: Progress) -> None:
 
 def _planned(dataset: Dataset) -> Planned:
     fold = first_test(dataset.folds)
-    split = "at random" if dataset.times is None else "by time: the latest rows"
+    words = {"random": "at random", "file": "by your test file", "time": "by time: the latest rows"}
+    split = words.get(dataset.split.kind, "by batch")
+    if dataset.split.kind == "time" and dataset.split.column:
+        split += f" by {dataset.split.column}"
+    if dataset.batches:
+        split += f", with the rows of each {dataset.batches} kept together"
     return Planned(
         name=dataset.name,
         target=dataset.target,

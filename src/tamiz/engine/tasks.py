@@ -36,7 +36,10 @@ _OUT_OF_MEMORY = "ran out of memory"
 @stored("outcome")
 @dataclass
 class Outcome:
-    """One cell on one fold. `status` is "done", "failed", or "same" as with no preparation."""
+    """One cell on one fold. `status` is "done", "failed", or "same" as with no preparation.
+
+    `class_counts` are those of the training rows, if the preparation changed them.
+    """
 
     status: str
     notes: list[str] = field(default_factory=list)
@@ -44,6 +47,7 @@ class Outcome:
     size: float | None = None
     prediction: np.ndarray | None = None
     confidence: np.ndarray | None = None
+    class_counts: list[int] | None = None
 
 
 @dataclass(eq=False, kw_only=True)
@@ -82,7 +86,7 @@ class FitTask:
 
     @cached_property
     def seconds(self) -> float:
-        specs = [*self.cells[0].steps, *(cell.method for cell in self.cells)]
+        specs = [*self.cells[0].all_steps, *(cell.method for cell in self.cells)]
         return self.shape.seconds(specs, len(self.fold.train))
 
     def run(self) -> dict[str, Outcome]:
@@ -91,7 +95,7 @@ class FitTask:
 
         def prepare() -> tuple[Preparation, Rows, list[np.ndarray]]:
             preparation, prepared = Preparation.fit(
-                self.cells[0].steps, rows, self.schema, self.seed
+                self.cells[0].all_steps, rows, self.schema, self.seed
             )
             return preparation, prepared, preparation.stages(self.values[self.fold.held])
 
@@ -100,6 +104,8 @@ class FitTask:
             return self.failed(result)
         preparation, prepared, stages = result
         unchanged = prepared is rows and np.array_equal(stages[0], stages[-1], equal_nan=True)
+        resampled = self.n_classes and not np.array_equal(prepared.y, rows.y)
+        counts = np.bincount(prepared.y, minlength=self.n_classes).tolist() if resampled else None
         fitted: dict[str, Outcome] = {}
         outcomes = {}
         for cell in self.cells:
@@ -113,7 +119,9 @@ class FitTask:
             else:
                 outcome = fitted[method.label] = self._fit(preparation, method, prepared, stages)
             seconds = outcome.seconds + spent / len(self.cells)
-            outcomes[cell.name] = replace(outcome, notes=notes + outcome.notes, seconds=seconds)
+            outcomes[cell.name] = replace(
+                outcome, notes=notes + outcome.notes, seconds=seconds, class_counts=counts
+            )
         return outcomes
 
     def failed(self, reason: str) -> dict[str, Outcome]:

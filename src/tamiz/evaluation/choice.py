@@ -5,14 +5,18 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from tamiz.evaluation.bootstrap import corrected_gain
+import numpy as np
+
+from tamiz.evaluation.bootstrap import CorrectedGain, corrected_gain
+from tamiz.evaluation.drift import drift_error
 from tamiz.evaluation.goal import UNMET
 
 if TYPE_CHECKING:
-    import numpy as np
-
-    from tamiz.evaluation.bootstrap import CorrectedGain
+    from tamiz.evaluation.drift import Timeline
     from tamiz.evaluation.search import Search, Vote
+
+# More than the usual two, since the winner has the luckiest level of many.
+_DRIFT_ERRORS = 2.5
 
 
 @dataclass(frozen=True)
@@ -33,10 +37,27 @@ class Choice:
     trusted: bool
 
 
-def choose(search: Search, baselines: Search, blocks: np.ndarray, seed: int) -> Choice:
+def choose(
+    search: Search,
+    baselines: Search,
+    blocks: np.ndarray,
+    seed: int,
+    timeline: Timeline | None = None,
+) -> Choice:
     """Both searches are over the same validation rows, whose `blocks` are resampled whole."""
     (winner, merit), (baseline, baseline_merit) = search.best(), baselines.best()
     gain = corrected_gain(search, baselines, blocks, seed)
+    if timeline is not None:
+        ours = winner.cast(search.predictions, search.confidences)
+        theirs = baseline.cast(baselines.predictions, baselines.confidences)
+        predictions, confidences = (np.stack(pair) for pair in zip(ours, theirs, strict=True))
+        drift = drift_error(
+            search.truth, search.goal.metric, predictions, confidences, timeline, seed
+        )
+        below, above = np.hypot(
+            [gain.median - gain.lower, gain.upper - gain.median], _DRIFT_ERRORS * drift
+        )
+        gain = CorrectedGain(gain.median, gain.median - below, gain.median + above)
     unmet = search.truth.n_classes == 2 and search.goal.needs_hits and merit <= UNMET
     trusted = gain.lower > 0 and not unmet
     return Choice(winner, merit, baseline.members[0], baseline_merit, gain, trusted)

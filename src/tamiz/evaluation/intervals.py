@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import Any
 
 import numpy as np
+from scipy import special
 
 from tamiz.core.stored import stored
 
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
 TAILS = (0.05, 0.95)
-_PROPORTIONS = (0.0, 0.5, 0.8, 0.95)
+_LINES = [(proportion, 1.0) for proportion in (0.0, 0.5, 0.8, 0.95)]
+_CURVES = list(product((0.8, 0.95, 0.99, 0.999), (0.5, 0.75, 1.0)))
+_PRICE_OF_CURVE, _PRICE_OF_BANDS = 3.0, 4.0
+_GROWTHS = (0.0, 0.5, 0.9, 0.99)
+_ROWS_IN_A_BAND, _MOST_BANDS = 400, 8
+_MOST_ROWS = 20_000
 
 
 @stored("intervals")
@@ -21,31 +25,101 @@ _PROPORTIONS = (0.0, 0.5, 0.8, 0.95)
 class Intervals:
     """A 90% interval is the prediction plus `below` and `above` times a scale.
 
-    The scale is 1 for a prediction of the usual `size`, and `proportion` of it follows the size.
+    Attributes
+    ----------
+    below, above : one value or, from many rows, one for the prediction at each of `places`.
+    size, proportion, power : the scale is 1 for a prediction of the usual `size`. `proportion` of
+        it follows the size, to that `power`.
+    reach, growth : in time, `growth` of the variance follows how far ahead a row is, as a random
+        walk's does. `reach` is the usual distance.
+    floor : the least that the target can be.
     """
 
-    below: float
-    above: float
+    below: list[float]
+    above: list[float]
+    places: list[float]
     size: float = 1.0
     proportion: float = 0.0
+    power: float = 1.0
+    reach: float = 1.0
+    growth: float = 0.0
+    floor: float = -np.inf
 
     @classmethod
     def fit(
-        cls,
-        observed: np.ndarray,
-        predicted: np.ndarray,
-        proportions: Sequence[float] = _PROPORTIONS,
+        cls, observed: np.ndarray, predicted: np.ndarray, ahead: np.ndarray | None = None
     ) -> Intervals:
-        errors, sizes = observed - predicted, np.abs(predicted)
-        size = float(sizes.mean()) or 1.0
-        scales = 1 + np.array(proportions)[:, None] * (sizes / size - 1)
-        # The proportion that a Laplace law finds likeliest, with the worst errors left out.
-        spread = np.sort(np.abs(errors) / scales)[:, : int(0.95 * len(errors))].mean(axis=1)
-        best = (spread * np.exp(np.log(scales).mean(axis=1))).argmin()
-        below, above = np.quantile(errors / scales[best], TAILS, method="weibull").tolist()
-        return cls(min(below, 0), max(above, 0), size, proportions[best])
+        """`ahead` is how long after its model's last training row each comes, window by window."""
+        kept = slice(None, None, len(observed) // _MOST_ROWS + 1)
+        errors, predicted = (observed - predicted)[kept], predicted[kept]
+        ahead = None if ahead is None else ahead[kept]
+        best = cls([], [], [], float(np.abs(predicted).mean()) or 1.0, floor=floor_of(observed))
 
-    def around(self, predictions: np.ndarray) -> np.ndarray:
+        def cost(scaled: Intervals) -> float:
+            # Minus a Laplace law's log-likelihood, with the worst errors left out.
+            scale = scaled._scale(predicted, ahead)
+            spread = np.sort(np.abs(errors) / scale)[: int(0.95 * len(errors))].mean()
+            price = _PRICE_OF_CURVE * ((scaled.proportion, scaled.power) not in _LINES)
+            return len(errors) * (np.log(spread + 1e-300) + np.log(scale).mean()) + price
+
+        if ahead is not None:
+            reach = float(ahead.mean()) or 1.0
+            best = min((replace(best, reach=reach, growth=g) for g in _GROWTHS), key=cost)
+        if not best.growth:
+            best = min(
+                (replace(best, proportion=p, power=k) for p, k in _LINES + _CURVES), key=cost
+            )
+        errors = errors / best._scale(predicted, ahead)
+        if ahead is not None and (freedom := _independent_errors(errors, ahead)) < 30:
+            # A few long swings say little of the next one's size, and nothing of its sign.
+            bound = float(special.stdtrit(freedom, TAILS[1]) * np.sqrt(np.mean(errors**2)))
+            return replace(best, below=[-bound], above=[bound], places=[0.0])
+        return replace(best, **_tails(errors, predicted))
+
+    def around(self, predictions: np.ndarray, ahead: np.ndarray | None = None) -> np.ndarray:
         """Lower and upper bounds, in shape (2, n_rows)."""
-        scale = 1 + self.proportion * (np.abs(predictions) / self.size - 1)
-        return predictions + np.outer([self.below, self.above], scale)
+        tails = [np.interp(predictions, self.places, tail) for tail in (self.below, self.above)]
+        return (predictions + np.array(tails) * self._scale(predictions, ahead)).clip(self.floor)
+
+    def _scale(self, predictions: np.ndarray, ahead: np.ndarray | None) -> np.ndarray:
+        scale = 1 + self.proportion * ((np.abs(predictions) / self.size) ** self.power - 1)
+        return (
+            scale if ahead is None else scale * np.sqrt(1 + self.growth * (ahead / self.reach - 1))
+        )
+
+
+def _tails(errors: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
+    """The scaled errors' tails: for each band of prediction, as far as the rows can tell."""
+    order, n_bands = np.argsort(predicted, kind="stable"), len(errors) // _ROWS_IN_A_BAND
+    varied = len(np.unique(predicted)) > 4 * _MOST_BANDS
+    bands = np.array_split(order, np.clip(n_bands, 4, _MOST_BANDS) if varied else 1)
+    if n_bands >= 4:
+        tails = np.array([np.quantile(errors[band], TAILS, method="weibull") for band in bands])
+    else:
+        # Too few for tails of their own, so they share a shape, and a size unless that differs.
+        sizes = np.array([np.abs(errors[band]).mean() + 1e-300 for band in bands])
+        sizes /= sizes.mean()
+        if -np.log(sizes).mean() * len(errors) < _PRICE_OF_BANDS:
+            sizes[:] = 1
+        scaled = np.concatenate(
+            [errors[band] / size for band, size in zip(bands, sizes, strict=True)]
+        )
+        tails = np.outer(sizes, np.quantile(scaled, TAILS, method="weibull"))
+    return {
+        "below": tails[:, 0].clip(max=0).tolist(),
+        "above": tails[:, 1].clip(min=0).tolist(),
+        "places": [float(np.median(predicted[band])) for band in bands],
+    }
+
+
+def floor_of(observed: np.ndarray) -> float:
+    """Zero for a target that has never been negative."""
+    return 0.0 if observed.min() >= 0 else -np.inf
+
+
+def _independent_errors(errors: np.ndarray, ahead: np.ndarray) -> float:
+    """How many independent values these errors are worth: at least one for each window."""
+    follows = np.diff(ahead) >= 0
+    together = (errors[1:] * errors[:-1])[follows].sum() / max(errors @ errors, 1e-300)
+    together = float(np.clip(together * len(errors) / max(follows.sum(), 1), 0, 1))
+    return max(len(errors) * (1 - together) / (1 + together), (~follows).sum() + 1.0, 3.0)

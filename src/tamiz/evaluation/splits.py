@@ -29,6 +29,14 @@ class Fold:
     window: tuple[float, float] | None = None
 
 
+@dataclass(frozen=True)
+class Split:
+    """How the test rows were set aside: "random", by a "group" or "time" column, or by "file"."""
+
+    kind: str
+    column: str | None = None
+
+
 def first_test(folds: list[Fold]) -> Fold:
     """The first split's test fold. What is settled once per data set uses its training rows."""
     return next(fold for fold in folds if fold.part == "test")
@@ -83,7 +91,7 @@ def random_folds(
     """Cross-validation inside `train`. A fold that would train on one class is left out."""
     turn = shuffled_order(train, strata, groups, rng) % n_folds
     folds = [Fold(split, "validation", train[turn != k], train[turn == k]) for k in np.unique(turn)]
-    return [fold for fold in folds if _can_learn(fold.train, strata)]
+    return [fold for fold in folds if can_learn(fold.train, strata)]
 
 
 def time_folds(
@@ -107,9 +115,9 @@ def time_folds(
     starts: list[float] = []
     start = edges[0]
     for end in edges[1:]:
-        if not _can_learn(fold("validation", start, end, known).train, classes):
+        if not can_learn(fold("validation", start, end, known).train, classes):
             start = end
-        elif _can_learn(fold("validation", start, end, known).held, classes, least=1):
+        elif can_learn(fold("validation", start, end, known).held, classes, least=1):
             starts.append(start)
             start = end
     folds = [fold("validation", a, b, known) for a, b in pairwise([*starts, cut])]
@@ -127,5 +135,5 @@ def time_blocks(times: np.ndarray, is_test: np.ndarray, shortest: float = 0.0) -
     return blocks
 
 
-def _can_learn(rows: np.ndarray, classes: np.ndarray | None, least: int = 4) -> bool:
+def can_learn(rows: np.ndarray, classes: np.ndarray | None, least: int = 4) -> bool:
     return len(rows) >= least and (classes is None or len(np.unique(classes[rows])) > 1)

@@ -90,6 +90,18 @@ class Difference:
         return float(2 * special.stdtr(self.evidence.n_blocks - 1, -abs(self.value) / self.error))
 
 
+def gain_of(
+    truth: Truth, metric: str, predictions: np.ndarray, confidences: np.ndarray
+) -> Callable[[np.ndarray], np.ndarray]:
+    """The first of two models' gain over the second, as a function of the rows' weights."""
+
+    def gain(weights: np.ndarray) -> np.ndarray:
+        scores = truth.score(metric, predictions, confidences, weights, or_chance=True)
+        return direction(metric) * (scores[:, 0] - scores[:, 1])
+
+    return gain
+
+
 def paired_difference(
     truth: Truth,
     metric: str,
@@ -106,11 +118,7 @@ def paired_difference(
     A row tested in several splits has one block, so repeats add no false evidence. The scatter
     between splits, which comes from their different training rows, is added to the error.
     """
-
-    def gain(weights: np.ndarray) -> np.ndarray:
-        scores = truth.score(metric, predictions, confidences, weights, or_chance=True)
-        return direction(metric) * (scores[:, 0] - scores[:, 1])
-
+    gain = gain_of(truth, metric, predictions, confidences)
     difference = Difference.by_blocks(gain, blocks, evidence, seed)
     by_split = gain((splits == np.unique(splits)[:, None]).astype(float))
     by_split = by_split[~np.isnan(by_split)]

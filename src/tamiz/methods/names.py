@@ -171,6 +171,7 @@ _TABLE = [
     _imbalanced("under-over-bagging", "ensembles.UnderOverBagging"),
     _standard("stacking", "StackingClassifier", "StackingRegressor"),
     _standard("voting", "VotingClassifier", "VotingRegressor"),
+    _preparation("calendar", "Calendar"),
     _preparation("log", "LogTarget", classes=False),
     _preparation("trim", "TrimTarget", classes=False),
     _preparation("dendrogram", "DendrogramOutliers"),

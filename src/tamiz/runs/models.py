@@ -11,6 +11,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
+from tamiz.engine.cells import LAST, PROCEDURE
 from tamiz.engine.fitting import FittedCell, prediction_type
 from tamiz.methods.fitting import one_thread
 from tamiz.runs.storage import storable
@@ -36,8 +37,10 @@ class SavedModels:
     values, y : the training rows.
     roles : the model's name for "recommended", "searched", "baseline" and the like.
     cells : every done cell; a vote's members are positions in it.
-    constant : what the constant baseline predicts.
-    intervals : for a numeric target, each model's, from its validation errors.
+    constant, last_value : what those baselines predict.
+    tested : if they were fitted again, the positions of the rows that the tested models were
+        fitted to, and the two baselines then.
+    intervals : for a numeric target, each model's, from its held-out errors.
     study : what else the study needs to predict, such as a zone's ETAS model.
     columns : how each input, and the target, was written in the user's table.
     """
@@ -57,6 +60,8 @@ class SavedModels:
     fitted: dict[str, FittedCell] = field(default_factory=dict)
     study: Any = None
     columns: list[ColumnRecord] = field(default_factory=list)
+    last_value: float | None = None
+    tested: tuple[np.ndarray, float | None, float | None] | None = None
 
     def check_loaded(self) -> None:
         """Use what was loaded, so that damage shows now and not in a later prediction."""
@@ -66,9 +71,26 @@ class SavedModels:
         for model in self.fitted.values():
             model.predict(self.values[:200])
 
+    def as_tested(self) -> SavedModels:
+        """The models before they were fitted again: those of the first split's training rows."""
+        if self.tested is None:
+            return self
+        rows, constant, last_value = self.tested
+        changes: dict[str, Any] = {"constant": constant, "last_value": last_value, "tested": None}
+        if hasattr(self.study, "blocks"):
+            changes["study"] = replace(self.study, blocks=self.study.blocks[rows])
+        return replace(self, values=self.values[rows], y=self.y[rows], fitted={}, **changes)
+
+    def ahead(self, values: np.ndarray) -> np.ndarray | None:
+        """How long after the training rows these come, if time is an input."""
+        if not (calendar := self.cells[0].calendar):
+            return None
+        j = self.schema.names.index(calendar.parameters["time"])
+        return np.nan_to_num(values[:, j] - self.values[:, j].max()).clip(0)
+
     def resolve(self, model: str) -> str:
         """The model's own name, from that or from a role."""
-        name = self.roles.get(model, model)
+        name = self.roles.get("searched" if model == PROCEDURE else model, model)
         if name in (*self.roles.values(), *self.votes, *(cell.name for cell in self.cells)):
             return name
         raise InputError(
@@ -98,7 +120,8 @@ class SavedModels:
             return self.votes[name].combine(np.stack(predictions))[0]
         if predictions:
             return predictions[0]
-        return np.full(len(values), self.constant, prediction_type(len(self.classes or ())))
+        value = self.last_value if name == LAST else self.constant
+        return np.full(len(values), value, prediction_type(len(self.classes or ())))
 
     def for_saving(self) -> SavedModels:
         """A copy that holds, fitted, those models with a role that are Tamiz's own."""

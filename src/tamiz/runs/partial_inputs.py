@@ -20,7 +20,7 @@ from tamiz.core.stored import stored
 from tamiz.engine.fitting import FittedCell, Preparation
 from tamiz.evaluation.choice import choose
 from tamiz.evaluation.goal import Goal
-from tamiz.evaluation.intervals import Intervals
+from tamiz.evaluation.intervals import Intervals, floor_of
 from tamiz.evaluation.metrics import Truth
 from tamiz.evaluation.search import Search
 from tamiz.evaluation.splits import FEWEST_ROWS, random_folds
@@ -90,10 +90,10 @@ class Chosen:
 class PartialInputs:
     """One target's models on its past jobs. Fits are kept, since most new jobs share them."""
 
-    def __init__(self, models: SavedModels, floor: float) -> None:
+    def __init__(self, models: SavedModels) -> None:
         self.models, self.background = models, models.study
         self._all = tuple(range(len(models.schema.names)))
-        self._floor = floor
+        self._floor = floor_of(models.y)
         self._rows = sample_positions(len(models.y), _MOST_ROWS, models.seed)
         rng = np.random.default_rng(models.seed)
         self._folds = random_folds(0, self._rows, _N_FOLDS, rng, None, self.background.blocks)
@@ -214,7 +214,10 @@ class PartialInputs:
             schema = Schema([names[j] for j in columns], [levels[j] for j in columns])
             inputs = models.values[train].take(columns, axis=1)
             rows = Rows(inputs, schema.n_levels, models.y[train], 0)
-            self._fitted[key] = FittedCell.fit(candidate.cell, rows, schema, models.seed)
+            cell = candidate.cell
+            if cell.calendar and cell.calendar.parameters["time"] not in schema.names:
+                cell = replace(cell, calendar=None)
+            self._fitted[key] = FittedCell.fit(cell, rows, schema, models.seed)
         return self._fitted[key]
 
 

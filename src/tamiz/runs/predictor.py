@@ -29,7 +29,6 @@ class Predictor:
     def __init__(self, models: SavedModels) -> None:
         self.models = models
         self._least, self._greatest = np.fmin.reduce(models.values), np.fmax.reduce(models.values)
-        self._floor = 0.0 if models.y.min() >= 0 else -np.inf
 
     def predict(self, frame: pd.DataFrame, model: str) -> pd.DataFrame:
         """A line for each row of `frame`, which has the inputs under their training names.
@@ -66,7 +65,9 @@ class Predictor:
         if models.classes:
             labels = pd.Categorical.from_codes(prediction, _typed(models.classes))
             return pd.DataFrame({"prediction": labels})
-        lower, upper = models.intervals[name].around(prediction)
+        intervals = models.intervals[name]
+        lower, upper = intervals.around(prediction, models.ahead(values))
+        prediction = prediction.clip(intervals.floor)
         return pd.DataFrame({"prediction": prediction, "lower": lower, "upper": upper})
 
     def _from_given_columns(self, values: np.ndarray, model: str) -> pd.DataFrame:
@@ -78,7 +79,7 @@ class Predictor:
         for given, rows in alike.items():
             chosen = self._partial.choose(given, model)
             prediction = self._partial.estimate(chosen, given, values[rows])
-            lower, upper = chosen.intervals.around(prediction).clip(self._floor)
+            lower, upper = chosen.intervals.around(prediction)
             columns = {"prediction": prediction, "lower": lower, "upper": upper}
             parts.append(
                 pd.DataFrame(columns, index=rows).assign(
@@ -90,8 +91,12 @@ class Predictor:
         return pd.concat(parts).sort_index()
 
     @cached_property
+    def as_tested(self) -> Predictor:
+        return Predictor(self.models.as_tested())
+
+    @cached_property
     def _partial(self) -> PartialInputs:
-        return PartialInputs(self.models, self._floor)
+        return PartialInputs(self.models)
 
 
 def source_name(table: Any) -> str:
@@ -121,7 +126,7 @@ def predict_table(predictor: Predictor, table: Any, model: str, reading: Reading
     notes = repair_notes(frame, source) + result.attrs["notes"]
     if model == "recommended" and name == models.roles["baseline"]:
         notes.append(
-            "The recommended model is a constant, since no other was clearly better. "
+            f"The recommended model is the baseline, {name}, since no other was clearly better. "
             "--model searched uses the best one found."
         )
     result.attrs["notes"] = notes

@@ -153,6 +153,7 @@ class Run:
         *,
         dataset: str | None = None,
         model: str = "recommended",
+        tested: bool = False,
         reading: TableOptions,
     ) -> pd.DataFrame:
         """Predict new rows. Columns are found by name, and held to their kind, unit and scale.
@@ -164,6 +165,8 @@ class Run:
             As in `entry`.
         model : str, default "recommended"
             "recommended", "searched", "baseline", "readable", "global", or a `name` in `results`.
+        tested : bool, default False
+            Use the model as it was tested, before it was fitted again on all rows.
         {options}
 
         Returns
@@ -189,13 +192,14 @@ class Run:
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
             )
         both = Reading(reading, self._own_reading(TableOptions))
-        if self.study != "relate":
-            return self._advised(
-                predict_table(self._predictor(dataset), table, model, both), dataset
-            )
-        names = [e["name"] for e in self.summary["datasets"] if e.get("primary") and not dataset]
-        predictors = [self._predictor(name) for name in names or [dataset]]
-        return self._advised(estimate_jobs(predictors, table, model, both), *names or [dataset])
+        partial = self.study == "relate"
+        every = [e["name"] for e in self.summary["datasets"] if partial and e.get("primary")]
+        names = every if every and not dataset else [dataset]
+        predictors = [self._predictor(name) for name in names]
+        predictors = [each.as_tested if tested else each for each in predictors]
+        if partial:
+            return self._advised(estimate_jobs(predictors, table, model, both), *names)
+        return self._advised(predict_table(predictors[0], table, model, both), *names)
 
     @python_call
     def advise(self, advice: Mapping[Case, str] | Cases, dataset: str | None = None) -> None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -11,16 +10,16 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import is_nominal
+from tamiz.tables.headings import Heading, heading_kind
+from tamiz.tables.likeness import counts_up, is_whole, label_codes
 from tamiz.tables.reading import find_column
 
 if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable
+    from collections.abc import Collection, Iterable, Sequence
 
-_ID_NAME = re.compile(
-    r"(?i:^|[^a-z])(?i:id|uid|key|index|serial)(?i:$|[^a-z])|[a-z]I[Dd]$|^Unnamed"
-)
 _FEWEST_ROWS_TO_JUDGE = 10
 _ROWS_TO_CHECK = 4000
+_NEARLY_A_COPY = 0.02
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Roles:
         return roles
 
 
-def is_identifier(column: pd.Series) -> bool:
+def is_identifier(column: pd.Series, targets: Sequence[pd.Series] = ()) -> bool:
     """Whether a column names or numbers its rows, or is free text, and so cannot generalise."""
     known = column.dropna()
     if len(known) < _FEWEST_ROWS_TO_JUDGE or pd.api.types.is_datetime64_any_dtype(column):
@@ -68,23 +67,30 @@ def is_identifier(column: pd.Series) -> bool:
     distinct = known.nunique()
     if is_nominal(column):
         return distinct == len(known) or distinct > max(20, len(known) / 2)
-    numbers = known.to_numpy(float)
-    if (numbers % 1 != 0).any():
-        return False
-    if _ID_NAME.search(str(column.name)):
-        return distinct > 0.9 * len(known)
+    kind = heading_kind(str(column.name))
+    if kind is Heading.ID:
+        return is_whole(known) and distinct > 0.9 * len(known)
     # Years run on by one too, but a row counter starts at 0 or 1.
-    return numbers.min() in (0, 1) and bool((np.diff(np.sort(numbers)) == 1).all())
+    if not (counts_up(known) and known.min() in (0, 1)):
+        return False
+    # So can an age in days. Rows that were sorted by the target and then numbered are no such case.
+    return kind in (Heading.COUNT, Heading.BATCH) or any(sorts(column, each) for each in targets)
+
+
+def sorts(column: pd.Series, target: pd.Series) -> bool:
+    """Whether the target never turns back along this column."""
+    codes = label_codes(target.iloc[np.argsort(column.to_numpy(float), kind="stable")].dropna())
+    return bool((np.diff(codes) >= 0).all() or (np.diff(codes) <= 0).all())
 
 
 def choose_inputs(
-    frame: pd.DataFrame, asked: Collection[str], reserved: Collection[str]
+    frame: pd.DataFrame, asked: Collection[str], targets: Sequence[str], set_aside: Collection[str]
 ) -> tuple[list[str], list[str]]:
     """The input columns, and a notice of any left out. Those `asked` for are taken as they are."""
     if asked:
         return [name for name in frame.columns if name in asked], []
-    free = [name for name in frame.columns if name not in reserved]
-    identifiers = [name for name in free if is_identifier(frame[name])]
+    free = [name for name in frame.columns if name not in (*targets, *set_aside)]
+    identifiers = [name for name in free if is_identifier(frame[name], [frame[t] for t in targets])]
     empty = [name for name in free if frame[name].isna().all()]
     notices = []
     if identifiers:
@@ -135,6 +141,6 @@ def giveaways(values: np.ndarray, y: np.ndarray, n_classes: int) -> list[int]:
         else:
             rank = pd.Series(ordered).rank().to_numpy()
             unexplained = float(np.mean(np.diff(rank) ** 2) / (2 * rank.var()))
-        if unexplained < (0.02 if n_classes else max(0.002, 12 / len(rows) ** 2)):
+        if unexplained < _NEARLY_A_COPY:
             found.append(j)
     return found

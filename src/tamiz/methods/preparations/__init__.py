@@ -1,5 +1,6 @@
 """Steps that clean, scale or reduce a table before a method is fitted on it."""
 
+from tamiz.methods.preparations.calendar import Calendar
 from tamiz.methods.preparations.components import (
     Loadings,
     PrincipalComponents,
@@ -24,6 +25,7 @@ from tamiz.methods.preparations.selection import (
 from tamiz.methods.preparations.targets import LogTarget, PerSize, TrimTarget
 
 __all__ = [
+    "Calendar",
     "DendrogramOutliers",
     "DixonOutliers",
     "DropMuteColumns",

@@ -5,11 +5,14 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from tamiz.core.wording import some
+from tamiz.engine.cells import PROCEDURE
+
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from tamiz.evaluation.ranking import Ranking
-    from tamiz.runs.results.common import Entry, StudyFindings
+    from tamiz.runs.results.common import Entry, SideVerdict, StudyFindings, Tested
 
 METRIC_NAMES = {
     "sensitivity": "sensitivity",
@@ -44,6 +47,7 @@ ROLE_NAMES = {
 }
 _BASELINES = {
     "constant": "a constant",
+    "last value": "the last known value",
     "omori": "the Omori aftershock law",
     "etas": "the ETAS aftershock model",
 }
@@ -67,8 +71,13 @@ def span(interval: list[float] | None) -> str:
     return "–" if interval is None else f"{signed(interval[0])} to {signed(interval[1])}"
 
 
+def in_words(name: str) -> str:
+    """A model's name or, for a baseline, what it is."""
+    return _BASELINES.get(name, name)
+
+
 def headline(entry: Entry) -> str:
-    baseline = _BASELINES.get(entry.baseline.name, entry.baseline.name)
+    baseline = in_words(entry.baseline.name)
     if entry.verdict == "too_few":
         return f"There is too little independent test data to tell if any model beats {baseline}."
     if entry.verdict == "beats_baseline":
@@ -84,7 +93,10 @@ def evidence(entry: Entry) -> str:
     searched, baseline = (
         "undefined (taken as chance)" if math.isnan(v) else number(v) for v in values
     )
-    scores = f"Test {METRIC_NAMES[metric]} is {searched} against the baseline's {baseline}"
+    scores = (
+        f"Test {METRIC_NAMES[metric]} is {searched} for {_model(entry.searched)} against the "
+        f"baseline's {baseline}"
+    )
     if entry.verdict != "too_few":
         gain, interval = signed(entry.difference), span(entry.interval)
         return f"{scores}: a gain of {gain} (95% interval {interval})."
@@ -97,10 +109,49 @@ def evidence(entry: Entry) -> str:
     )
 
 
+def _model(tested: Tested) -> str:
+    return f"the {tested.name}" if tested.name == PROCEDURE else tested.name
+
+
+def beside(entry: Entry) -> list[str]:
+    """What the verdict is about, and the answers to the questions that it does not ask."""
+    lines, name = [], METRIC_NAMES[entry.metric]
+
+    def answer(side: SideVerdict) -> str:
+        ours, theirs = (number(each.test[entry.metric]) for each in (side.searched, side.baseline))
+        scores = f"{ours} for {_model(side.searched)} against the baseline's {theirs}"
+        return f"test {name} is {scores}: {VERDICT_NAMES[side.verdict]}."
+
+    if entry.split and entry.split.kind == "time" and entry.split.column:
+        lines.append(
+            f"This is about later rows: the test rows are the latest by {entry.split.column}."
+        )
+    if entry.batches:
+        lines.append(
+            f"This is about new batches: rows with the same {entry.batches} were kept together."
+        )
+    if entry.known_batches:
+        lines.append(
+            f"For new rows of a known {entry.batches}, {answer(entry.known_batches)} "
+            "Give --independent to ask that question in full."
+        )
+    if entry.without:
+        lines.append(f"Without {some(entry.without.columns)}, {answer(entry.without)}")
+    if entry.positive and entry.refitted_rows:
+        lines.append(f"The positive class is {entry.positive!r}.")
+    if entry.refitted_rows:
+        lines.append(
+            f"After the test, the saved model was fitted again on all {entry.refitted_rows:,} rows."
+        )
+    return lines
+
+
 def recommendation(entry: Entry) -> str:
     name = entry.recommended.name
     if name != entry.baseline.name:
         doubt = "" if entry.verdict == "beats_baseline" else " The test rows do not confirm it."
+        if not entry.validation_gain.lower > 0:
+            return f"Recommended: {name}. The training rows show a clear trend or cycle.{doubt}"
         return f"Recommended: {name}. Its gain on validation rows is clear of luck.{doubt}"
     gain = entry.validation_gain.lower
     reason = "On validation rows, no model gained on it by more than a search finds by luck."
@@ -109,12 +160,12 @@ def recommendation(entry: Entry) -> str:
     elif gain > 0:
         reason = "No searched model caught enough separate events at the PPV asked for."
     hope = " The test rows favour the searched model, but they are never used to choose."
-    text = f"Recommended: {_BASELINES.get(name, name)}. {reason}"
+    text = f"Recommended: {in_words(name)}. {reason}"
     return text + hope * (entry.verdict == "beats_baseline")
 
 
 def verdict_lines(entry: Entry, remarks: Sequence[str]) -> list[str]:
-    lines = [evidence(entry), recommendation(entry), *remarks, *entry.notices]
+    lines = [evidence(entry), recommendation(entry), *remarks, *beside(entry), *entry.notices]
     return [f"{entry.name}: {headline(entry)}", *(f"  {line}" for line in lines)]
 
 

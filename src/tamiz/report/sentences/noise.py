@@ -28,13 +28,13 @@ def _noise(entry: NoiseEntry) -> str:
 def headline(entry: NoiseEntry) -> str:
     if entry.robust is None:
         return (
-            "No model is clearly better than a constant on clean validation rows, so none can be "
-            f"said to survive {_noise(entry)}."
+            f"No model is clearly better than {common.in_words(entry.baseline.name)} on clean "
+            f"validation rows, so none can be said to survive {_noise(entry)}."
         )
     text = f"{entry.robust.name} stands up best to {_noise(entry)}"
     if entry.verdict == "beats_baseline":
         return f"{text}."
-    return f"{text}, but the test rows do not confirm that any model beats a constant."
+    return f"{text}, but the test rows do not confirm that any model beats the baseline."
 
 
 def _choice(entry: NoiseEntry) -> str:
@@ -61,16 +61,13 @@ def _decline(entry: NoiseEntry, robust: RobustModel) -> str:
             f"Its test error is {clean} on clean rows, and {last} with {top} (the mean scores 100)."
         )
     if limit is None:
-        return f"{text} It stays ahead of the best constant ({constant}) at every level."
+        return f"{text} It stays ahead of the baseline ({constant}) at every level."
     when = f"From {limit:g}% {_noise(entry)}" if limit else "Even on clean rows"
-    return f"{text} {when}, the best constant ({constant}) errs no more than it does."
+    return f"{text} {when}, the baseline ({constant}) errs no more than it does."
 
 
 def _leaders(entry: NoiseEntry) -> str:
-    first, *later = (
-        ("a constant" if leader.name == "constant" else leader.name, leader.level)
-        for leader in entry.leaders
-    )
+    first, *later = ((common.in_words(leader.name), leader.level) for leader in entry.leaders)
     if not later:
         return f"In hindsight, {first[0]} has the least test error at every level."
     changes = ", ".join(f"{name} from {level:g}%" for name, level in later)
@@ -87,7 +84,7 @@ def _columns(entry: NoiseEntry) -> str:
 
 
 def _clean(entry: NoiseEntry) -> str:
-    name = entry.searched.name.removeprefix("none + ")
+    name = entry.search.roles["searched"].removeprefix("none + ")
     return (
         f"On clean validation rows, {name} scored best. {common.evidence(entry)} "
         f"Verdict: {common.VERDICT_NAMES[entry.verdict]}."
@@ -118,7 +115,10 @@ def conclusions(findings: Findings) -> list[str]:
     entries, lines = findings.datasets, []
     for entry in entries:
         first, *support = finding(entry)
-        lines += [f"{entry.name}: {first}", *(f"  {line}" for line in [*support, *entry.notices])]
+        lines += [
+            f"{entry.name}: {first}",
+            *(f"  {line}" for line in [*support, *common.beside(entry), *entry.notices]),
+        ]
     if len(entries) > 1:
         lines.append(overall(entries))
     for ranking in findings.rankings:

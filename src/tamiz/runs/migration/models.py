@@ -10,7 +10,7 @@ Fields = dict[str, Any]
 def _saved_models(fields: Fields) -> Fields:
     """Each model's two residuals are an interval that does not follow the prediction's size."""
     intervals = {
-        name: {"record": "intervals", "fields": {"below": below, "above": above}}
+        name: {"record": "intervals", "fields": {"below": [below], "above": [above], "places": [0]}}
         for name, (below, above) in fields.pop("errors")["dict"].items()
     }
     return fields | {"intervals": {"dict": intervals}}

@@ -9,6 +9,7 @@ import numpy as np
 
 from tamiz.evaluation.bootstrap import CorrectedGain
 from tamiz.evaluation.ranking import Ranking
+from tamiz.evaluation.splits import Split
 from tamiz.tables.profile import ColumnProfile
 
 Scores = dict[str, float]
@@ -76,6 +77,7 @@ class SearchDetails:
     roles : a model's name for "recommended", "searched" and the like.
     members : the cells behind each vote.
     class_counts : for "training" and "test", the rows of each class.
+    resampled : the training rows of each class after each preparation that changed them.
     """
 
     classes: list[str] | None
@@ -94,6 +96,26 @@ class SearchDetails:
     curves: list[ParameterCurve]
     notes: list[CellNote]
     class_counts: dict[str, list[int]] | None = None
+    resampled: dict[str, list[int]] | None = None
+
+
+@dataclass(frozen=True)
+class SideVerdict:
+    """The answer to a second question, which is about these `columns`."""
+
+    columns: list[str]
+    verdict: str
+    searched: Tested
+    baseline: Tested
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """The share of test rows inside a model's 90% intervals, and that by quarter of prediction."""
+
+    name: str
+    share: float
+    by_quarter: list[float]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -115,6 +137,13 @@ class Entry:
     hindsight: Tested
     validation_gain: CorrectedGain
     notices: list[str]
+    split: Split | None = None
+    batches: str | None = None
+    positive: str | None = None
+    known_batches: SideVerdict | None = None
+    without: SideVerdict | None = None
+    coverage: Coverage | None = None
+    refitted_rows: int | None = None
 
 
 @dataclass(frozen=True)

@@ -5,13 +5,29 @@ from __future__ import annotations
 from collections import Counter
 from typing import TYPE_CHECKING
 
+import numpy as np
 import pandas as pd
 
+from tamiz.core.wording import some
+from tamiz.evaluation.splits import first_test
 from tamiz.evaluation.verdict import verdicts
 from tamiz.runs import storage
 from tamiz.runs.folder import file_name
-from tamiz.runs.results.common import CellCounts, Entry, NotStudied, StudyFindings, Tested
-from tamiz.studies.common.outputs import result_rows, write_predictions
+from tamiz.runs.results.common import (
+    CellCounts,
+    Entry,
+    NotStudied,
+    SideVerdict,
+    StudyFindings,
+    Tested,
+)
+from tamiz.studies.common.details import resampled_counts
+from tamiz.studies.common.outputs import (
+    interval_coverage,
+    refitted_rows,
+    result_rows,
+    write_predictions,
+)
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
@@ -20,6 +36,8 @@ if TYPE_CHECKING:
     from tamiz.engine.sweep import Unusable
     from tamiz.runs.folder import RunFolder
     from tamiz.runs.models import SavedModels
+
+_NEXT_TO_NOTHING, _PLENTY = 5, 20
 
 
 def conclude(
@@ -38,7 +56,7 @@ def conclude(
 
 def _entry(analysis: Analysis, file: str, verdict: str, interval: list[float] | None) -> Entry:
     dataset, test = analysis.dataset, analysis.scores["test"]
-    searched = Tested(analysis.searched, test[analysis.tested.name])
+    searched = Tested(analysis.tested.name, test[analysis.tested.name])
     baseline = Tested(analysis.baseline, test[analysis.baseline])
     hindsight = analysis.ranked("test", analysis.names)[0]
     return Entry(
@@ -53,10 +71,38 @@ def _entry(analysis: Analysis, file: str, verdict: str, interval: list[float] | 
         largest_block_share=analysis.difference.evidence.largest_share,
         searched=searched,
         baseline=baseline,
-        recommended=searched if analysis.recommended == analysis.searched else baseline,
+        recommended=Tested(analysis.recommended, test[analysis.recommended]),
         hindsight=Tested(hindsight, test[hindsight]),
         validation_gain=analysis.gain,
-        notices=dataset.notices + analysis.notices,
+        notices=dataset.notices + analysis.notices + _collapses(analysis),
+        split=dataset.split,
+        batches=dataset.batches,
+        positive=dataset.classes[1] if dataset.classes and dataset.n_classes == 2 else None,
+        coverage=None if dataset.classes else interval_coverage(analysis),
+        refitted_rows=len(refitted_rows(dataset)) if dataset.issued is None else None,
+        **{aside.question: _side_verdict(aside.columns, own) for aside, own in analysis.asides},
+    )
+
+
+def _side_verdict(columns: list[str], analysis: Analysis) -> SideVerdict:
+    ((verdict, _),), test = verdicts([analysis.difference]), analysis.scores["test"]
+    models = (Tested(name, test[name]) for name in (analysis.tested.name, analysis.baseline))
+    return SideVerdict(columns, verdict, *models)
+
+
+def _collapses(analysis: Analysis) -> list[str]:
+    """A notice of the resamplers that leave next to nothing of a class that had plenty."""
+    dataset = analysis.dataset
+    if not (counts := resampled_counts(analysis)):
+        return []
+    before = np.bincount(dataset.y[first_test(dataset.folds).train], minlength=dataset.n_classes)
+    found = [
+        f"{name} ({' against '.join(map(str, after))})"
+        for name, after in counts.items()
+        if ((np.array(after) < _NEXT_TO_NOTHING) & (before >= _PLENTY)).any()
+    ]
+    return (
+        [f"Resampling leaves almost no training rows of a class: {some(found)}."] if found else []
     )
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.engine.analysis import PROCEDURE
+from tamiz.engine.cells import PROCEDURE
 from tamiz.evaluation.splits import first_test
 from tamiz.runs.results.common import (
     CellNote,
@@ -67,7 +67,16 @@ def search_details(analysis: Analysis) -> SearchDetails:
         curves=_parameter_curves(analysis),
         notes=cell_notes((log.cell.name, log) for log in stored.logs),
         class_counts=counts or None,
+        resampled=resampled_counts(analysis) or None,
     )
+
+
+def resampled_counts(analysis: Analysis) -> dict[str, list[int]]:
+    """By preparation, the first split's training rows of each class, where it changed them."""
+    stored, folds = analysis.predictions, analysis.dataset.folds
+    outcomes = stored.outcomes[folds.index(first_test(folds))]
+    counts = {c.preparation_label: outcomes[c.name].class_counts for c in stored.cells}
+    return {name: each for name, each in counts.items() if each}
 
 
 def scored(analysis: Analysis, name: str) -> Scored:

@@ -2,21 +2,26 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
 from pyarrow import parquet
 
-from tamiz.engine.baselines import best_constant
+from tamiz.core.rows import Rows
+from tamiz.engine.baselines import best_constant, last_value
+from tamiz.engine.fitting import Preparation
 from tamiz.engine.predictions import PARTS
 from tamiz.engine.tasks import fold_seed
-from tamiz.evaluation.intervals import Intervals
+from tamiz.evaluation.intervals import Intervals, floor_of
 from tamiz.evaluation.splits import first_test
 from tamiz.runs.models import SavedModels
+from tamiz.runs.results.common import Coverage
 
 if TYPE_CHECKING:
     from tamiz.engine.analysis import Analysis
+    from tamiz.engine.dataset import Dataset
     from tamiz.runs.folder import RunFolder
 
 
@@ -88,16 +93,11 @@ def write_predictions(analysis: Analysis, folder: RunFolder, file: str) -> None:
 
 
 def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
-    """The models as they were tested or, after repeated splits, for fitting on all rows."""
+    """The models as the first split tested them."""
     dataset, stored = analysis.dataset, analysis.predictions
     fold = first_test(dataset.folds)
     number = dataset.folds.index(fold)
-    rows = fold.train if dataset.n_splits == 1 else np.union1d(fold.train, fold.held)
-    columns = stored.columns("validation")
-    intervals = {
-        name: Intervals.fit(stored.truth.y[columns], analysis.contender(name).prediction[columns])
-        for name in ([] if dataset.classes else analysis.names)
-    }
+    rows = fold.train
     return SavedModels(
         target=dataset.target,
         schema=dataset.schema,
@@ -110,7 +110,76 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         votes=analysis.votes,
         thresholds=stored.thresholds,
         constant=best_constant(dataset, rows),
-        intervals=intervals,
+        last_value=None if dataset.periods is None else last_value(dataset, rows),
         study=study,
         columns=dataset.columns,
     )
+
+
+def refitted_rows(dataset: Dataset) -> np.ndarray:
+    """Every row, once. Fold files repeat them, so their first split holds all there are."""
+    fold = first_test(dataset.folds)
+    repeats = dataset.split.kind == "file"
+    return np.union1d(fold.train, fold.held) if repeats else np.arange(len(dataset.y))
+
+
+def final_models(analysis: Analysis, study: Any = None) -> SavedModels:
+    """The models that a table's run keeps, with intervals from every held-out error."""
+    everywhere = np.arange(len(analysis.predictions.row))
+    names = [] if analysis.dataset.classes else analysis.names
+    intervals = {name: _intervals(analysis, name, everywhere) for name in names}
+    return replace(refitted_models(analysis), intervals=intervals, study=study)
+
+
+def refitted_models(analysis: Analysis) -> SavedModels:
+    """The same choices, to be fitted on all the rows."""
+    tested = saved_models(analysis)
+    dataset, rows = analysis.dataset, refitted_rows(analysis.dataset)
+    levelled = dataset
+    if dataset.calendar and not dataset.classes:
+        # Even a constant should be at the level that the series has reached.
+        every = Rows(dataset.values, dataset.schema.n_levels, dataset.y, 0)
+        levelled = replace(
+            dataset, y=Preparation.fit((dataset.calendar,), every, dataset.schema, 0)[1].y
+        )
+    return replace(
+        tested,
+        values=dataset.values[rows],
+        y=dataset.y[rows],
+        constant=best_constant(levelled, rows),
+        last_value=None if dataset.periods is None else last_value(dataset, rows),
+        tested=(
+            np.searchsorted(rows, first_test(dataset.folds).train),
+            tested.constant,
+            tested.last_value,
+        ),
+    )
+
+
+def interval_coverage(analysis: Analysis) -> Coverage:
+    """How the recommended model's intervals from validation rows do on the test rows."""
+    stored, name = analysis.predictions, analysis.recommended
+    columns = stored.columns("test")
+    observed, predicted = stored.truth.y[columns], analysis.contender(name).prediction[columns]
+    intervals = _intervals(analysis, name, stored.columns("validation"))
+    lower, upper = intervals.around(predicted, _ahead(analysis, columns))
+    slack = 1e-9 * np.abs(observed)
+    inside = (lower - slack <= observed) & (observed <= upper + slack)
+    varies = name != analysis.baseline and len(columns) >= 40
+    quarters = np.array_split(inside[np.argsort(predicted, kind="stable")], 4) if varies else []
+    return Coverage(name, float(inside.mean()), [float(each.mean()) for each in quarters])
+
+
+def _intervals(analysis: Analysis, name: str, columns: np.ndarray) -> Intervals:
+    observed, predicted = analysis.predictions.truth.y, analysis.contender(name).prediction
+    fitted = Intervals.fit(observed[columns], predicted[columns], _ahead(analysis, columns))
+    return replace(fitted, floor=floor_of(analysis.dataset.y))
+
+
+def _ahead(analysis: Analysis, columns: np.ndarray) -> np.ndarray | None:
+    """How long after its fold's last training row each held-out row comes."""
+    times, stored = analysis.dataset.times, analysis.predictions
+    if times is None:
+        return None
+    ends = np.array([times[fold.train].max() for fold in analysis.dataset.folds])
+    return np.maximum(times[stored.row[columns]] - ends[stored.fold[columns]], 0)

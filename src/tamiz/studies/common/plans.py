@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from tamiz.engine.cells import Grid
+    from tamiz.engine.dataset import Dataset
     from tamiz.studies.common.settings import SearchSettings
 
 # One parameter at a time, which is what a parameter curve shows.
@@ -37,6 +38,8 @@ _SKEWED_CHAINS = (
     "log+select-chi2",
     "log+select-anova",
 )
+_QUICK = ("linear", "logistic", "reptree", "knn", "random-forest")
+_FEW_CELLS = 3
 _FRAMING_CLASSIFIERS = ("c45", "logistic", "knn", "svm")
 
 
@@ -107,3 +110,13 @@ def framing_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:
     methods = [name for name in settings.method if look_up(name).classifier]
     grid = settings.grid if methods else _SVM_GRID | settings.grid
     return distinct(cross(["none"], methods or _FRAMING_CLASSIFIERS, grid, n_classes))
+
+
+def quick_cells(dataset: Dataset) -> list[Cell]:
+    """For a question that stands beside the study's own: its cells if few, or some plain ones."""
+    if len(dataset.cells_to_run) <= _FEW_CELLS:
+        return dataset.cells_to_run
+    planned = {cell.method.name for cell in dataset.cells_to_run}
+    plain = [name for name in _QUICK if METHODS[name].serves(dataset.n_classes)]
+    methods = [name for name in plain if name in planned or name == "reptree"]
+    return cross(["none"], methods, {}, dataset.n_classes)

@@ -196,8 +196,12 @@ class TableSettings(SearchSettings):
     ignore: list[str] = option(COLUMNS, "COL", "Leave a column out.", [], parse=labels)
     nominal: list[str] = option(COLUMNS, "COL", "Read a column as labels.", [], parse=labels)
     group: str | None = option(
-        SPLIT, "COL", "Keep rows with the same value on one side of every split.", parse=label
+        SPLIT, "COL", "Keep rows with the same value on one side; by default found.", parse=label
     )
+    time: str | None = option(
+        SPLIT, "COL", "Test on the latest rows by this column; by default found.", parse=label
+    )
+    independent: bool = option(SPLIT, "", "Do not look for batches, or for a time.", False)
 
     def column(self, role: str) -> str | None:
         """The column that is the "group", "time", "by" or "size", in a study that has one."""

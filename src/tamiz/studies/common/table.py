@@ -13,12 +13,15 @@ from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.runs.results.common import TableDescription
+from tamiz.tables.batches import find_batches
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
+from tamiz.tables.likeness import Scores, label_codes
 from tamiz.tables.new_rows import held_like
 from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, read_table
 from tamiz.tables.roles import Roles, choose_inputs
+from tamiz.tables.timing import find_time
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -62,6 +65,8 @@ class Table:
 
     The frame's index is each row's position in its file. Where files prescribe the splits,
     `given` has a number for each row: twice its split, plus 1 if it is a test row.
+    `found` says which of "group" and "time" the user did not name, and `label` is a batch label
+    that would otherwise be an input.
     """
 
     name: str
@@ -73,21 +78,63 @@ class Table:
     by: str | None = None
     given: np.ndarray | None = None
     notices: list[str] = field(default_factory=list)
+    found: tuple[str, ...] = ()
+    label: str | None = None
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, settings: TableSettings) -> Table:
         with naming(name):
             roles = roles_in(settings).spelled_as(frame.columns)
-            set_aside = [*roles.ignored, *filter(None, (roles.group, roles.time))]
-            others = [c for c in frame.columns if c not in (*set_aside, roles.by)]
+            placed = (*roles.ignored, roles.group, roles.time, roles.by)
+            others = [column for column in frame.columns if column not in placed]
             roles = replace(roles, targets=roles.targets or others[-1:]).spelled_as(frame.columns)
-            inputs, notices = choose_inputs(frame, roles.inputs, [*set_aside, *roles.targets])
-        return cls(
+            set_aside = [*roles.ignored, *filter(None, [roles.group])]
+            inputs, notices = choose_inputs(frame, roles.inputs, roles.targets, set_aside)
+        table = cls(
             name, frame, roles.targets, inputs, roles.group, roles.time, roles.by, None, notices
         )
+        return table if settings.independent else table.with_found(roles)
+
+    def with_found(self, roles: Roles) -> Table:
+        """With the batches and the time that the rows show, where the user named none.
+
+        Any column can show them: ignoring a patient's number does not make the visits independent.
+        """
+        table, scores = self, Scores(self.frame, self.targets)
+        taken = (*roles.targets, self.group, self.time, self.by, roles.size)
+        columns = [name for name in self.frame.columns if name not in taken]
+        batches = None if self.group else find_batches(scores, columns)
+        group = batches.column if batches else self.group
+        if not self.time and (time := find_time(scores, columns, group)):
+            table = replace(table, time=time, found=("time",))
+            if batches and time == group:
+                others = find_batches(scores, [name for name in columns if name != time])
+                batches = others if others and others.named else None
+        if batches:
+            only_names = batches.is_label and batches.column not in roles.inputs
+            label = batches.column if only_names and batches.column in self.inputs else None
+            inputs = [name for name in self.inputs if name != label]
+            # With nothing else to predict from, the label's own effect is the question.
+            if inputs:
+                found = (*table.found, "group")
+                table = replace(
+                    table, group=batches.column, inputs=inputs, found=found, label=label
+                )
+        return table
+
+    def without_found(self, role: str) -> Table:
+        """As it would be had its "group" or its "time" not been found."""
+        found = tuple(other for other in self.found if other != role)
+        if role == "time":
+            return replace(self, time=None, found=found)
+        inputs = [name for name in self.frame.columns if name in (*self.inputs, self.label)]
+        return replace(self, group=None, inputs=inputs, found=found, label=None)
 
     def with_splits(self, pairs: Sequence[tuple[pd.DataFrame, pd.DataFrame]]) -> Table:
         """This table's roles, over (training, test) frames that prescribe the splits."""
+        for role in self.found:
+            if not self._files_keep_to(role, *pairs[0]):
+                return self.without_found(role).with_splits(pairs)
         used = [*self.inputs, *self.targets, self.group, self.time, self.by]
         names = [name for name in self.frame.columns if name in used]
         schema = Schema.of(self.frame[names])
@@ -103,17 +150,23 @@ class Table:
         given = np.repeat(np.arange(len(parts)), [len(part) for part in parts])
         return replace(self, frame=frame, given=given)
 
+    def _files_keep_to(self, role: str, training: pd.DataFrame, test: pd.DataFrame) -> bool:
+        """The user's own split says what the question is: new batches or not, later or not."""
+        column = getattr(self, role)
+        if column not in test or test[column].dtype.kind != training[column].dtype.kind:
+            return False
+        if role == "time":
+            return bool(test[column].min() >= training[column].max())
+        return not test[column].dropna().isin(training[column]).any()
+
     def title(self, target: str, *, among_others: bool) -> str:
         """The shortest name that tells this target's data set from the rest."""
         if len(self.targets) == 1:
             return self.name
         return f"{self.name}: {target}" if among_others else target
 
-    def before_test(self, target: str, cut: float | None = None) -> pd.Series:
-        """A target's values, less those that files or a `cut` in time set aside for the test."""
-        if self.given is not None:
-            return self.frame[target][self.given == 0]
-        return self.frame[target] if cut is None else self.frame[target][self.times() < cut]
+    def training_file(self) -> pd.DataFrame:
+        return self.frame if self.given is None else self.frame[self.given == 0]
 
     def rows(self, keep: np.ndarray, **changes: Any) -> Table:
         given = None if self.given is None else self.given[keep]
@@ -164,6 +217,8 @@ class Table:
     def groups(self) -> np.ndarray | None:
         if self.group is None:
             return None
+        if "group" in self.found:
+            return label_codes(self.frame[self.group])
         codes = pd.factorize(self.frame[self.group])[0]
         if (codes < 0).any():
             raise InputError(

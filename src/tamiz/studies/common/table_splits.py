@@ -11,7 +11,7 @@ import pandas as pd
 from tamiz.core.errors import InputError
 from tamiz.core.schema import label_text, to_days
 from tamiz.evaluation import splits
-from tamiz.evaluation.splits import Fold
+from tamiz.evaluation.splits import Fold, Split
 from tamiz.tables.dates import read_date
 from tamiz.tables.roles import copies
 
@@ -20,17 +20,28 @@ if TYPE_CHECKING:
 
 SMALL_TABLE = 300
 SMALL_TABLE_SPLITS = 3
+_FEW_GROUPS, _MODEST_TABLE = 45, 2000
 _NOTABLE_OVERLAP = 0.05
 
 
 @dataclass(frozen=True)
 class SplitRules:
-    """The options that say how rows are split. With no `repeats`, the table's size decides."""
+    """The options that say how rows are split. With no `repeats`, the table's size decides.
+
+    `cut` is the start of the test period, which a table's subsets and targets share.
+    """
 
     seed: int
     split: float | str | None
     folds: int
     repeats: int | None
+    cut: float = np.inf
+
+    def for_table(self, table: Table) -> SplitRules:
+        if table.time is None or table.given is not None:
+            return self
+        dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
+        return replace(self, cut=time_cut(self.split, table.times(), dates=dates))
 
 
 def training_share(split: float | str | None) -> float | None:
@@ -63,30 +74,40 @@ def time_cut(split: float | str | None, times: np.ndarray, *, dates: bool = True
 
 @dataclass
 class Splitting:
-    """Folds, and the blocks within which rows are not independent."""
+    """Folds, and the blocks within which rows are not independent.
 
+    In time the blocks are its `periods`, unless batches last through them. Then they are the
+    batches, and the rows that are held out are both later and of other batches.
+    """
+
+    split: Split
     folds: list[Fold]
     blocks: np.ndarray
     times: np.ndarray | None = None
+    periods: np.ndarray | None = None
     notices: list[str] = field(default_factory=list)
 
 
 def split_table(
-    table: Table,
-    values: np.ndarray,
-    classes: np.ndarray | None,
-    rules: SplitRules,
-    cut: float | None,
+    table: Table, values: np.ndarray, classes: np.ndarray | None, rules: SplitRules
 ) -> Splitting:
-    """`classes` are codes to keep in proportion; `cut` is the start of the test period."""
+    """`classes` are codes to keep in proportion."""
     rows, groups = np.arange(len(values)), table.groups()
-    result = Splitting([], rows, None if table.time is None else table.times())
+    times = None if table.time is None else table.times()
+    kind = "time" if table.time else "group" if table.group else "random"
+    result = Splitting(Split(kind, table.time or table.group), [], rows, times)
+    lasting = times is not None and groups is not None and _last(groups, times)
     if table.given is not None:
         parts = [rows[table.given == part] for part in range(table.given.max() // 2 * 2 + 2)]
         pairs = list(zip(parts[::2], parts[1::2], strict=True))
+        result.split = Split("file")
         result.notices += _overlaps(table, values, groups, *pairs[0])
-    elif result.times is not None:
-        pairs = [_by_time(table, result.times >= cut, groups, result.notices)]
+    elif times is not None and lasting:
+        late, thirds = times >= rules.cut, replace(rules, split=None, repeats=SMALL_TABLE_SPLITS)
+        tests = _random_tests(rows, None, groups, thirds)
+        pairs = [(rows[~mask & ~late], rows[mask & late]) for mask in tests if late[mask].any()]
+    elif times is not None:
+        pairs = [_by_time(times >= rules.cut, groups, result.notices)]
     else:
         strata = classes if groups is None else None
         if groups is None and (groups := copies(values)) is not None:
@@ -95,11 +116,15 @@ def split_table(
                 "kept on the same side of every split as its twin."
             )
         pairs = [(rows[~mask], rows[mask]) for mask in _random_tests(rows, strata, groups, rules)]
-    if result.times is not None:
-        result.blocks = splits.time_blocks(result.times, np.isin(rows, pairs[0][1]))
-    elif groups is not None:
+    if times is not None:
+        if groups is not None and not lasting:
+            # A brief batch stays in one window and one period, so it is as late as its last row.
+            times = pd.Series(times).groupby(groups).transform("max").to_numpy()
+        tested = np.isin(rows, np.concatenate([test for _, test in pairs]))
+        result.blocks = result.periods = splits.time_blocks(times, tested)
+    if groups is not None and (times is None or lasting):
         result.blocks = groups
-    elif table.given is not None and len(pairs) > 1:
+    elif times is None and table.given is not None and len(pairs) > 1:
         result.blocks = _row_identities(table)
     for number, (train, test) in enumerate(pairs):
         if not len(test) or not len(train):
@@ -108,10 +133,18 @@ def split_table(
                 "Change --split, --group or --test."
             )
         rng = np.random.default_rng([rules.seed, number])
-        result.folds += _validation(number, train, classes, groups, rules.folds, rng, result)
-        result.folds.append(Fold(number, "test", train, test))
+        folds = _validation(number, train, classes, groups, times, rules.folds, rng, result.notices)
+        result.folds += [*folds, Fold(number, "test", train, test)]
     result.notices = list(dict.fromkeys(result.notices))
     return result
+
+
+def _last(groups: np.ndarray, times: np.ndarray) -> bool:
+    """Whether most rows are of batches that last through much of the time."""
+    by_group = pd.Series(times).groupby(groups)
+    return bool(
+        (by_group.transform("max") - by_group.transform("min")).median() > np.ptp(times) / 5
+    )
 
 
 def _overlaps(
@@ -128,16 +161,11 @@ def _overlaps(
 
 
 def _by_time(
-    table: Table, late: np.ndarray, groups: np.ndarray | None, notices: list[str]
+    late: np.ndarray, groups: np.ndarray | None, notices: list[str]
 ) -> tuple[np.ndarray, np.ndarray]:
     """A group that reaches into the test period may not be trained on."""
     early = ~late if groups is None else ~np.isin(groups, groups[late])
     if left_out := np.count_nonzero(~early & ~late):
-        if early.sum() < left_out:
-            raise InputError(
-                f"Most groups of {table.group} span the test cut in {table.time}, so they cannot "
-                "be kept on one side of it. Use either --time or --group."
-            )
         notices.append(f"{left_out:,} earlier rows of groups that are tested on were left out.")
     return np.flatnonzero(early), np.flatnonzero(late)
 
@@ -147,9 +175,14 @@ def _random_tests(
 ) -> list[np.ndarray]:
     if not (share := training_share(rules.split)):
         raise InputError(f"--split {rules.split}: give a fraction between 0 and 1, or add --time.")
+    n_units = len(rows) if groups is None else groups.max() + 1
+    # With few rows or groups, each gets a turn in the test.
+    few = n_units < (
+        SMALL_TABLE if len(rows) < _MODEST_TABLE and n_units < 0.8 * len(rows) else _FEW_GROUPS
+    )
     masks = splits.random_tests(
         len(rows),
-        rules.repeats or (SMALL_TABLE_SPLITS if len(rows) < SMALL_TABLE else 1),
+        rules.repeats or (SMALL_TABLE_SPLITS if few or len(rows) < SMALL_TABLE else 1),
         np.random.default_rng(rules.seed),
         share=share,
         strata=strata,
@@ -164,26 +197,28 @@ def _validation(
     train: np.ndarray,
     classes: np.ndarray | None,
     groups: np.ndarray | None,
+    times: np.ndarray | None,
     n_folds: int,
     rng: np.random.Generator,
-    result: Splitting,
+    notices: list[str],
 ) -> list[Fold]:
     if classes is not None and len(np.unique(classes[train])) < 2:
         raise InputError("The training rows hold one class only. Change --split or add rows.")
-    times = result.times
-    if times is not None and groups is not None:
-        # A group stays in one window, so it is as late as its last row.
-        times = pd.Series(times).groupby(groups).transform("max").to_numpy()
     if times is not None and np.ptp(times[train]) > 0:
         end = np.nextafter(times[train].max(), np.inf)
         windows = splits.time_folds(times[train], end, None if classes is None else classes[train])
         folds = [
             replace(f, split=split, train=train[f.train], held=train[f.held]) for f in windows[:-1]
         ]
+        if groups is not None:
+            turn = splits.shuffled_order(np.arange(len(groups)), None, groups, rng)
+            turn[train] = np.unique(turn[train], return_inverse=True)[1] % SMALL_TABLE_SPLITS
+            apart = (_apart(fold, groups, turn == k) for k, fold in enumerate(folds))
+            folds = [f for f in apart if len(f.held) and splits.can_learn(f.train, classes)]
     else:
         single = times is not None or (groups is not None and np.ptp(groups[train]) == 0)
         if single:
-            result.notices.append(
+            notices.append(
                 "The training rows are all of one time or group, so validation folds were drawn at "
                 "random within it. They cannot show that a model carries over to another, so the "
                 "baseline is recommended."
@@ -195,6 +230,13 @@ def _validation(
             "of the rare class. Add rows or choose a later --split."
         )
     return folds
+
+
+def _apart(fold: Fold, groups: np.ndarray, chosen: np.ndarray) -> Fold:
+    """If groups are on both sides of a window's cut, hold out the `chosen` and train on others."""
+    if not np.isin(groups[fold.held], groups[fold.train]).any():
+        return fold
+    return replace(fold, train=fold.train[~chosen[fold.train]], held=fold.held[chosen[fold.held]])
 
 
 def _row_identities(table: Table) -> np.ndarray:

@@ -61,6 +61,7 @@ def framed(dataset: Dataset, framing: str, settings: CompareSettings) -> tuple[D
         goal=Goal(settings.metric if settings.metric and applies else "balanced_accuracy"),
         tolerance=None,
         notices=[],
+        asides=[],
     )
     found = made.diagnostics
     clustering = Clustering(**{field.name: found.get(field.name) for field in fields(Clustering)})

@@ -7,8 +7,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-import pandas as pd
-
 from tamiz.core.errors import InputError
 from tamiz.engine.sweep import Unusable, sweep
 from tamiz.runs.results.compare import CompareEntry, Findings
@@ -17,11 +15,11 @@ from tamiz.studies.common.across import add_global_ensemble, rank_across
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
 from tamiz.studies.common.details import search_details
 from tamiz.studies.common.launch import Output, launch
-from tamiz.studies.common.outputs import saved_models
+from tamiz.studies.common.outputs import final_models
 from tamiz.studies.common.sources import Source, sources_of, test_sources
 from tamiz.studies.common.table import Table, described, read_source
-from tamiz.studies.common.table_datasets import holds_classes, table_dataset
-from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules, time_cut
+from tamiz.studies.common.table_datasets import Target, table_dataset, targets_for, with_asides
+from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules
 from tamiz.studies.compare.details import regression_details
 from tamiz.studies.compare.framings import Framed, framed, is_skewed
 from tamiz.studies.compare.readable import choose_readable_tree, small_tree_cells, tree_details
@@ -94,54 +92,49 @@ class _Plan:
         settings = self.settings
         frames = [read_source(file, settings) for file in files]
         table = Table.of(name, frames[0], settings)
-        cut = None
         if len(frames) > 1:
             table = table.with_splits(list(zip(frames[::2], frames[1::2], strict=True)))
-        elif table.time:
-            dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
-            cut = time_cut(settings.split, table.times(), dates=dates)
+        rules = SplitRules(settings.seed, settings.split, settings.folds, settings.repeats)
+        rules = rules.for_table(table)
         self.tables.append(described(name, self.progress, *frames))
-        for target in table.targets:
-            title = table.title(target, among_others=several)
-            as_classes = settings.positive is not None or holds_classes(
-                table.before_test(target, cut)
-            )
-            self._add_target(title, table, target, as_classes, cut)
+        for column in table.targets:
+            title = table.title(column, among_others=several)
+            first, *others = targets_for(table, column, settings, settings.positive)
+            self._add_target(title, table, first, rules)
+            for other in others:
+                name = f"{title} [as {'classes' if other.as_classes else 'numbers'}]"
+                self.framings[name] = Framed()
+                self._add_target(name, table, other, rules)
             for value, subset in table.by_value():
                 self.subsets.add(f"{title}, {value}")
-                self._add_target(f"{title}, {value}", subset, target, as_classes, cut)
+                self._add_target(f"{title}, {value}", subset, first, rules)
 
-    def _add_target(
-        self, name: str, table: Table, target: str, as_classes: bool, cut: float | None
-    ) -> None:
+    def _dataset(self, name: str, target: Target, rules: SplitRules, table: Table) -> Dataset:
+        settings = self.settings
+        dataset = table_dataset(name, table, target, settings, rules)
+        skewed = is_skewed(dataset)
+        if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
+            # A handful of huge values decide the score, so every row gets a turn in the test.
+            rules = replace(rules, repeats=SMALL_TABLE_SPLITS)
+            dataset = table_dataset(name, table, target, settings, rules)
+        if dataset.classes:
+            cells = plans.classification_cells(settings, dataset.n_classes)
+            dataset.plan(cells + small_tree_cells(settings))
+        else:
+            dataset.tolerance = settings.tolerance
+            dataset.plan(plans.regression_cells(settings, skewed=skewed))
+        return dataset
+
+    def _add_target(self, name: str, table: Table, target: Target, rules: SplitRules) -> None:
         settings = self.settings
         with self.unusable.catching(name):
             if settings.metric == "within_tolerance" and settings.tolerance is None:
                 raise InputError("--metric within_tolerance needs --tolerance.")
-            rules = SplitRules(settings.seed, settings.split, settings.folds, settings.repeats)
-            split = partial(
-                table_dataset,
-                name,
-                table,
-                target,
-                settings,
-                as_classes=as_classes,
-                positive=settings.positive,
-                cut=cut,
-            )
-            dataset = split(rules)
-            skewed = is_skewed(dataset)
-            if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
-                # A handful of huge values decide the score, so every row gets a turn in the test.
-                dataset = split(replace(rules, repeats=SMALL_TABLE_SPLITS))
-            if dataset.classes:
-                cells = plans.classification_cells(settings, dataset.n_classes)
-                dataset.plan(cells + small_tree_cells(settings))
-            else:
-                dataset.tolerance = settings.tolerance
-                dataset.plan(plans.regression_cells(settings, skewed=skewed))
+            dataset = with_asides(table, partial(self._dataset, name, target, rules))
             self.datasets.append(dataset)
-            unasked = skewed and not (settings.method or settings.prepare or name in self.subsets)
+            unasked = is_skewed(dataset) and not (
+                settings.method or settings.prepare or name in self.subsets
+            )
             for framing in settings.framing or (get_args(Framing) if unasked else ()):
                 if framing != "none" and not dataset.classes:
                     self._add_framing(dataset, framing)
@@ -163,7 +156,7 @@ class _Plan:
         ensemble = add_global_ensemble(compared) if independent else None
         for analysis in analyses:
             choose_readable_tree(analysis)
-        models = [saved_models(analysis) for analysis in analyses]
+        models = [final_models(analysis) for analysis in analyses]
         entries = conclude(analyses, models, folder)
         findings = Findings(
             **vars(tally(cell_statuses(analyses), self.unusable)),

@@ -8,7 +8,7 @@ from tamiz.engine.cells import Cell, Spec
 from tamiz.methods.names import METHODS
 from tamiz.runs.results.compare import READABLE_SIZE, ReadableTree, TreeNode, TreeSize
 from tamiz.studies.common.details import scored, validation_score
-from tamiz.studies.common.outputs import saved_models
+from tamiz.studies.common.outputs import refitted_models
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -38,8 +38,8 @@ def choose_readable_tree(analysis: Analysis) -> None:
     """Give the role "readable" to the best small tree or, if none is small, the smallest."""
     if not (sizes := _tested_sizes(analysis)):
         return
-    models = saved_models(analysis)
-    # After repeated splits the saved tree has learned from more rows, and may have grown.
+    models = refitted_models(analysis)
+    # The saved tree has learned from more rows, and may have grown.
     small = (
         name
         for name in analysis.ranked("validation", list(sizes))
@@ -53,8 +53,9 @@ def tree_details(analysis: Analysis, models: SavedModels) -> ReadableTree | None
     if "readable" not in analysis.roles:
         return None
     name, dataset = analysis.roles["readable"], analysis.dataset
-    tree = models.fit(models.members(name)[0]).estimator
-    root = tree.to_outline(dataset.schema, dataset.target, dataset.classes)
+    fitted = models.fit(models.members(name)[0])
+    tree = fitted.estimator
+    root = tree.to_outline(fitted.preparation.schema, dataset.target, dataset.classes)
     cells = {cell.name: cell for cell in analysis.predictions.cells}
     ensembles = [
         n

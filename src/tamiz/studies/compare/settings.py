@@ -29,7 +29,6 @@ class CompareSettings(TableSettings):
         COLUMNS, "LABEL", "The class to detect; by default the rarer of two.", parse=label
     )
     by: str | None = by_option()
-    time: str | None = option(SPLIT, "COL", "Test on the latest rows by this column.", parse=label)
     test: Any = test_option()
     folds: Folds = option(SPLIT, "N", "Validation folds.", 5)
     repeats: Repeats | None = option(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -13,10 +14,10 @@ from tamiz.runs.results.noise import Findings
 from tamiz.studies.common import plans
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
 from tamiz.studies.common.launch import Output, launch
-from tamiz.studies.common.outputs import saved_models
+from tamiz.studies.common.outputs import final_models
 from tamiz.studies.common.sources import Source, sources_of, test_sources
 from tamiz.studies.common.table import Table, described, read_source
-from tamiz.studies.common.table_datasets import holds_classes, table_dataset
+from tamiz.studies.common.table_datasets import table_dataset, targets_for, with_asides
 from tamiz.studies.common.table_splits import SplitRules
 from tamiz.studies.noise.cells import columns_of_kind
 from tamiz.studies.noise.results import column_table, noise_entry, rankings, result_rows
@@ -82,17 +83,18 @@ class _Plan:
         for target in table.targets:
             name = table.title(target, among_others=several)
             with self.unusable.catching(name):
-                dataset = self._dataset(name, table, target)
+                dataset = with_asides(table, partial(self._dataset, name, target))
                 if isinstance(source, Shape):
                     dataset.notices.clear()  # a curve's input is meant to give its target away
                 self.user_models[name] = self._user_models(dataset, _as_given(source, frame))
                 self.datasets.append(dataset)
 
-    def _dataset(self, name: str, table: Table, target: str) -> Dataset:
-        settings, classes = self.settings, holds_classes(table.before_test(target))
+    def _dataset(self, name: str, column: str, table: Table) -> Dataset:
+        settings, target = self.settings, targets_for(table, column, self.settings)[0]
+        classes = target.as_classes
         splits = settings.splits or (_CLASS_SPLITS if classes else _NUMBER_SPLITS)
-        rules = SplitRules(settings.seed, settings.split, settings.folds, splits)
-        dataset = table_dataset(name, table, target, settings, rules, as_classes=classes)
+        rules = SplitRules(settings.seed, settings.split, settings.folds, splits).for_table(table)
+        dataset = table_dataset(name, table, target, settings, rules)
         dataset.votes = False  # they have no curves
         if settings.metric == "within_tolerance":
             raise InputError("A noise study has no tolerance. Choose another --metric.")
@@ -118,7 +120,7 @@ class _Plan:
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
         studied = self._measure(runner)
         analyses = [found.analysis for found in studied]
-        clean = conclude(analyses, [saved_models(analysis) for analysis in analyses], folder)
+        clean = conclude(analyses, [final_models(analysis) for analysis in analyses], folder)
         columns = [column_table(found) for found in studied]
         entries = list(map(noise_entry, clean, studied, columns))
         drawable = (gallery_row(found.dataset, self.settings) for found in studied)

@@ -48,7 +48,7 @@ def result_rows(found: Robustness, clean: pd.DataFrame) -> Iterator[dict[str, ob
         if row["status"] != "done":
             yield row
             continue
-        if row["preparation"] == "baseline":
+        if (row["preparation"], row["name"]) == ("baseline", "constant"):
             # For numbers it is usually the median, where the method "constant" is the mean.
             row["method"] = "best constant"
         noisy = {column: row[column] for column in _CELL_COLUMNS}
@@ -144,7 +144,7 @@ def _leaders(found: Robustness) -> list[Leader]:
     if not found.useful:
         return []
     user_models = found.names[len(found.cells) :]
-    curves = {"constant": found.over_layouts(found.analysis.baseline, "test").error}
+    curves = {found.analysis.baseline: found.over_layouts(found.analysis.baseline, "test").error}
     curves |= {name: found.curves[name] for name in (*found.useful, *user_models)}
     best = np.array(list(curves))[np.argmin(list(curves.values()), axis=0)]
     runs = groupby(zip(best, found.settings.level, strict=True), key=lambda pair: pair[0])

@@ -63,8 +63,10 @@ class Robustness:
 
     def by_level(self, name: str, part: str, layout: str, split: int | None = None) -> Losses:
         folds = self._folds(part, split)
-        if name == self.analysis.baseline:
-            return Losses([self._baseline_losses(number) for number in folds], self._full[folds])
+        if name in self.analysis.others:
+            return Losses(
+                [self._baseline_losses(name, number) for number in folds], self._full[folds]
+            )
         return Losses([self.outcomes[i][name].by_layout[layout] for i in folds], self._full[folds])
 
     def over_layouts(self, name: str, part: str, split: int | None = None) -> Losses:
@@ -119,10 +121,10 @@ class Robustness:
         folds = enumerate(self.dataset.folds)
         return [number for number, f in folds if f.part == part and split in (None, f.split)]
 
-    def _baseline_losses(self, number: int) -> np.ndarray:
+    def _baseline_losses(self, name: str, number: int) -> np.ndarray:
         stored = self.analysis.predictions
         columns = slice(*np.searchsorted(stored.fold, [number, number + 1]))
-        prediction = self.analysis.contender(self.analysis.baseline).prediction[columns]
+        prediction = self.analysis.contender(name).prediction[columns]
         lost = losses(prediction, stored.truth.y[columns], self.dataset.n_classes).sum()
         return np.full((1, len(self.settings.level)), lost)
 

@@ -120,6 +120,10 @@ class NoiseTask(FitTask):
         settings, held = self.settings, self.fold.held
         clean = losses(np.array([o.prediction for o in done]), self.y[held], self.n_classes)
         noise = CellNoise.learn(rows.values, rows.n_levels, settings.kind, settings.alpha)
+        if calendar := self.cells[0].calendar:
+            # The time says which row this is. It is no measurement.
+            is_time = np.array(self.schema.names) == calendar.parameters["time"]
+            noise = replace(noise, columns=noise.columns & ~is_time)
         return NoisyCopies(
             self.values[held], self.y[held], self.n_classes, predictors, clean, noise,
             settings.sample,

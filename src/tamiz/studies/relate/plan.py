@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
@@ -15,10 +16,10 @@ from tamiz.runs.results.relate import Findings, RelateEntry, Relation
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
 from tamiz.studies.common.details import cell_notes
 from tamiz.studies.common.launch import Output, launch
-from tamiz.studies.common.outputs import saved_models
+from tamiz.studies.common.outputs import final_models
 from tamiz.studies.common.sources import sources_of
 from tamiz.studies.common.table import described, read_source
-from tamiz.studies.common.table_datasets import table_dataset
+from tamiz.studies.common.table_datasets import Target, table_dataset, with_asides
 from tamiz.studies.common.table_splits import SplitRules
 from tamiz.studies.relate import cleaning, pictures
 from tamiz.studies.relate.cases import handicaps, planned_cells, with_columns
@@ -64,6 +65,9 @@ class _Plan:
         self.splits = {"repeats": settings.repeats or repeats, "folds": settings.folds or folds}
         with naming(source.name):
             self.sheet = lay_out(source.name, frame, settings)
+        self.rules = SplitRules(settings.seed, settings.split, **self.splits).for_table(
+            self.sheet.table
+        )
         self.unusable = Unusable()
         self.views: dict[str | None, Table] = {None: self.sheet.table}
         for value, table in self.sheet.table.by_value():
@@ -79,26 +83,24 @@ class _Plan:
             for target in table.targets:
                 name = target if kind is None else f"{target}, {kind}"
                 with self.unusable.catching(name):
-                    self.kind_of[self._dataset(name, table, target)] = kind
+                    own = replace(table, inputs=self.sheet.inputs_for(table, target))
+                    self.kind_of[with_asides(own, partial(self._dataset, name, target))] = kind
         if not self.kind_of:
             name, reason = next(iter(self.unusable.reasons.items()))
             raise InputError(f"{source.name}: No column can be estimated. {name}: {reason}")
 
-    def _dataset(self, name: str, table: Table, target: str) -> Dataset:
-        inputs = self.sheet.inputs_for(table, target)
-        if not inputs:
+    def _dataset(self, name: str, target: str, table: Table) -> Dataset:
+        if not table.inputs:
             raise InputError("No column is left to predict it from, but for its totals or copies.")
-        settings, table = self.settings, replace(table, inputs=inputs)
-        rules = SplitRules(settings.seed, settings.split, **self.splits)
-        dataset = table_dataset(name, table, target, settings, rules)
-        cells = with_columns(self.cells, inputs, size=self.sheet.size, kind=table.by)
+        dataset = table_dataset(name, table, Target(target), self.settings, self.rules)
+        cells = with_columns(self.cells, table.inputs, size=self.sheet.size, kind=table.by)
         if not cells:
             raise InputError(
                 "Every case needs the size or the kind, which is no input here. "
                 "Change --prepare or --method."
             )
         dataset.plan(cells)
-        dataset.handicaps = handicaps(cells)
+        dataset.handicaps |= handicaps(cells)
         return dataset
 
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
@@ -144,7 +146,7 @@ class _Plan:
         return Output(findings, results_table(analyses), {"correlations.csv": pairs})
 
     def _models(self, analysis: Analysis, links: Links) -> SavedModels:
-        """Fitted on every row, with what is needed to try them again on fewer columns."""
+        """With what is needed to try them again on fewer columns."""
         dataset = analysis.dataset
         background = Background(
             related=[link.source for link in links.into[dataset.target]],
@@ -153,8 +155,7 @@ class _Plan:
             blocks=dataset.blocks,
             metric="rmse" if dataset.goal.metric == "rmse" else "mae",
         )
-        saved = saved_models(analysis, background)
-        return replace(saved, values=dataset.values, y=dataset.y)
+        return final_models(analysis, background)
 
     def _entry(self, entry: Entry, analysis: Analysis, relations: list[Relation]) -> RelateEntry:
         dataset, cells = analysis.dataset, analysis.predictions.cells

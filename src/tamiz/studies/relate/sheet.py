@@ -14,10 +14,10 @@ from tamiz.core.wording import some
 from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.methods.preparations import ZeroAsMissing
 from tamiz.studies.common.table import Table, roles_in
-from tamiz.studies.common.table_datasets import holds_classes
 from tamiz.studies.relate import advice
 from tamiz.studies.relate.totals import find_totals
 from tamiz.tables.roles import is_identifier
+from tamiz.tables.targets import holds_classes
 
 if TYPE_CHECKING:
     from tamiz.runs.results.relate import Total
@@ -82,7 +82,7 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
     named = [column for column in (*targets, *inputs, size, by) if column]
     if clash := [c for c in named if c in roles.ignored]:
         raise InputError(f"Column {clash[0]!r} is given two parts that exclude each other.")
-    frame = frame.drop(columns=[column for column in roles.ignored if column != group])
+    whole, frame = frame, frame.drop(columns=[c for c in roles.ignored if c != group])
     numbers = [c for c in frame.columns if _is_number(frame[c]) and c not in (by, group)]
     zeroed = _blank_zeros(frame, numbers) if settings.zero_missing else {}
     notices = _blank_bad_sizes(frame, size) if size else []
@@ -93,9 +93,18 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
         if column == group and column not in named:
             reason = "the groups"
         (left_out.setdefault(reason, []) if reason else usable).append(column)
-    table = _with_roles(Table(name, frame, targets, inputs, group, by=by), usable, size, left_out)
+    table = _with_roles(
+        Table(name, frame, targets, inputs, group, roles.time, by), usable, size, left_out
+    )
+    table = replace(table, frame=whole.assign(**frame))
+    if not settings.independent:
+        table = table.with_found(roles)
+    if not targets:
+        estimated = [name for name in table.targets if name not in (table.group, table.time)]
+        table = replace(table, targets=estimated or table.targets)
+    if table.label:
+        left_out["the groups"] = [table.label]
     notices += advice.about_zeros(frame[[column for column in numbers if column in usable]])
-    notices += [] if group else advice.about_groups(frame, table.targets)
     totals = find_totals(numbers, encoded(frame[numbers]))
     totals = [t for t in totals if t.name in usable and any(part in usable for part in t.parts)]
     return Sheet(table, size, left_out, zeroed, totals, _barred(totals, [*inputs, size]), notices)

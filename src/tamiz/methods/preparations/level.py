@@ -1,0 +1,128 @@
+"""The slow part of a series: a straight trend, and a level that wanders or fades.
+
+    y = effects of the inputs + cycles + slope × time + level + noise
+    next level = fading × (level + gain × the last surprise)
+
+With a fading of 1 this is exponential smoothing, and with a gain of 1 too, a random walk.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from scipy.signal import lfilter
+
+from tamiz.core.stored import stored
+
+_GAINS = (0.01, 0.03, 0.1, 0.25, 0.5, 0.75, 1.0)
+_FADINGS = (1.0, 0.97, 0.9, 0.6)
+# What each part must add to twice the log-likelihood. A random walk easily passes for a trend
+# with a fading level, so those two are dear (Dickey and Fuller 1979).
+_PRICE_OF_LEVEL, _PRICE_OF_FADING, _PRICE_OF_PART, _PRICE_OF_COLUMN = 5.0, 8.0, 7.0, 2.0
+_FEWEST_TIMES = 8
+
+
+@stored("slow-part")
+@dataclass(frozen=True)
+class SlowPart:
+    """`past` is its value at each of `times`, measured from the `level` reached after the last.
+
+    `gain` is 0 if there is no level, and `cyclic` says whether a cycle was worth its price.
+    """
+
+    times: np.ndarray
+    past: np.ndarray
+    slope: float
+    level: float
+    gain: float
+    fading: float
+    cyclic: bool
+
+    def at(self, times: np.ndarray) -> np.ndarray:
+        ahead = np.maximum(times - self.times[-1], 0)
+        steps = ahead / np.median(np.diff(self.times))
+        future = self.slope * ahead + self.level * (self.fading**steps - 1)
+        return np.where(ahead > 0, future, np.interp(times, self.times, self.past))
+
+
+def slow_part(
+    times: np.ndarray, y: np.ndarray, inputs: np.ndarray, cycles: list[float]
+) -> SlowPart | None:
+    """None unless the rows clearly show a trend, a level, or a cycle of one of these lengths."""
+    times, y, inputs = _by_time(times, y, inputs)
+    if len(times) < _FEWEST_TIMES or not np.ptp(y):
+        return None
+    parts = [((times - times[-1]) / np.ptp(times))[:, None]]
+    for length in cycles:
+        angles = 2 * np.pi * np.outer(times / length, [1, 2, 3] if len(times) > 60 else [1])
+        parts.append(np.hstack([np.sin(angles), np.cos(angles)]))
+    table = np.column_stack([*parts, np.ones(len(y)), inputs, y - y.mean()])
+    part_of = np.full(table.shape[1] - 1, -1)
+    part_of[: sum(p.shape[1] for p in parts)] = [i for i, p in enumerate(parts) for _ in p.T]
+    fits = {
+        (gain, fading): _fit(_surprises(table, gain, fading), part_of)
+        for gain, fading in [(0.0, 1.0), *product(_GAINS, _FADINGS)]
+    }
+    gain, fading = min(
+        fits,
+        key=lambda k: fits[k][0] + _PRICE_OF_LEVEL * (k[0] > 0) + _PRICE_OF_FADING * (k[1] < 1),
+    )
+    weights = fits[gain, fading][1]
+    cyclic = bool(weights[part_of > 0].any())
+    if not (gain or weights[0] or cyclic):
+        return None
+    rest = table[:, -1] - table[:, :-1] @ weights
+    surprises = _surprises(rest, gain, fading)
+    level = float(rest[-1] - (1 - gain) * surprises[-1])
+    past = rest - surprises - level + weights[0] * table[:, 0]
+    return SlowPart(times, past, float(weights[0] / np.ptp(times)), level, gain, fading, cyclic)
+
+
+def _by_time(
+    times: np.ndarray, y: np.ndarray, inputs: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The means at each time, with only as many inputs as so few times can bear."""
+    distinct, at, counts = np.unique(times, return_inverse=True, return_counts=True)
+    table = np.column_stack([y, inputs])
+    means = np.column_stack([np.bincount(at, column) / counts for column in table.T])
+    if len(y) >= 2 * len(distinct):
+        # Rows of one time share its level, so they show the inputs' effects directly.
+        within = table - means[at]
+        means[:, 0] -= means[:, 1:] @ np.linalg.lstsq(within[:, 1:], within[:, 0], rcond=1e-6)[0]
+        means = means[:, np.r_[True, np.abs(within[:, 1:]).max(axis=0, initial=0) < 1e-9]]
+    changes = np.diff(means, axis=0)
+    strength = np.abs(changes[:, 0] @ changes[:, 1:]) / (
+        np.linalg.norm(changes[:, 1:], axis=0) + 1e-9
+    )
+    return distinct, means[:, 0], means[:, 1:][:, np.argsort(-strength)[: len(distinct) // 6]]
+
+
+def _surprises(series: np.ndarray, gain: float, fading: float) -> np.ndarray:
+    """What the level so far does not foresee, down each column."""
+    return lfilter([1, -fading], [1, -fading * (1 - gain)], series, axis=0) if gain else series
+
+
+def _fit(table: np.ndarray, part_of: np.ndarray) -> tuple[float, np.ndarray]:
+    """Least squares for the last column, less each part that is not worth its price.
+
+    Returns the cost, which is less for a better fit, and a weight for each other column.
+    """
+    gram, n = table.T @ table, len(table)
+
+    def solve(kept: np.ndarray) -> tuple[float, np.ndarray]:
+        weights = np.zeros(len(kept))
+        square = gram[:-1, :-1][np.ix_(kept, kept)]
+        weights[kept] = np.linalg.solve(square + 1e-8 * np.eye(len(square)), gram[:-1, -1][kept])
+        left = max(gram[-1, -1] - weights @ gram[:-1, -1], 1e-12 * gram[-1, -1])
+        priced = part_of[kept & (part_of >= 0)]
+        price = _PRICE_OF_PART * len(set(priced)) + _PRICE_OF_COLUMN * len(priced)
+        return n * np.log(left) + price, weights
+
+    kept = np.ones(len(part_of), bool)
+    best = solve(kept)
+    for part in range(part_of.max(), -1, -1):
+        if (without := solve(kept & (part_of != part)))[0] < best[0]:
+            best, kept = without, kept & (part_of != part)
+    return best

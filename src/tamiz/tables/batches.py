@@ -1,0 +1,118 @@
+"""Finding, unasked, the column that labels batches of rows: patients, plots, sites, authors.
+
+The values decide wherever they can. Ten sites and ten treatments can hold the same numbers,
+though, and then the heading decides.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from tamiz.core.schema import is_nominal
+from tamiz.tables.headings import Heading, heading_kind
+from tamiz.tables.likeness import PLENTY, is_whole, label_codes, label_means, likeness
+
+if TYPE_CHECKING:
+    from tamiz.tables.likeness import Likeness, Scores
+
+_FEWEST_NAMED = {Heading.BATCH: 5, Heading.YEAR: 5, Heading.ID: 10, Heading.TIME: 10}
+_FEWEST_UNNAMED, _MANY_UNNAMED = 6, 16
+_FEWEST_NUMBERED = 12  # with fewer, the bend in a dose's effect is as rough as labels are
+_LARGEST_UNNAMED_BATCH = 60
+
+
+class Batches(NamedTuple):
+    """A column that marks batches. The fields are in the order in which rivals are compared.
+
+    Attributes
+    ----------
+    named : whether its heading says so.
+    is_label : whether it only names the batches. If not, it is a measurement of them.
+    share : how much of the targets' variance lies between them.
+    """
+
+    named: bool
+    is_label: bool
+    share: float
+    column: str
+
+
+def find_batches(table: Scores, columns: list[str]) -> Batches | None:
+    """The widest batches whose rows are alike, among those that one of `columns` marks."""
+    found = sorted(filter(None, (_as_batches(table, name) for name in columns)), reverse=True)
+    best = found[0] if found else None
+    for other in found[1:]:
+        if best and other[:2] >= best[:2] and _holds_whole(table, other.column, best.column):
+            best = other
+    return best
+
+
+def _as_batches(table: Scores, name: str) -> Batches | None:
+    column = table.frame[name]
+    is_number = pd.api.types.is_numeric_dtype(column) and not is_nominal(column)
+    kind = heading_kind(name) if is_number or is_nominal(column) else Heading.TIME
+    if kind is None and not is_number and heading_kind(name.removesuffix("s")) is Heading.BATCH:
+        kind = Heading.BATCH  # as text, "authors" names them; as a number it would count them
+    sizes = column.value_counts().to_numpy()
+    sizes = sizes[sizes > 0]
+    if kind is Heading.SETTING or not 5 <= len(sizes) <= 0.9 * sizes.sum() >= 0.45 * len(column):
+        return None
+    if is_number and not is_whole(column):
+        kind = None
+    # A label that holds most of the rows makes many labels as good as few.
+    n_even = sizes.sum() ** 2 / (sizes @ sizes)
+    if n_even < (2.5 if kind in _FEWEST_NAMED else _FEWEST_UNNAMED):
+        return None
+    known = column.notna().to_numpy()
+    codes, even = label_codes(column[known]), sizes.std() < 0.6 * sizes.mean()
+    # A number may be an amount, such as a household's size, whose effect is smooth.
+    named = kind in (Heading.BATCH, Heading.ID)
+    ordered = is_number and not (kind in (Heading.ID, Heading.YEAR) or (named and even))
+    plain, left = (likeness(v[known], codes, ordered=ordered) for v in table.outcomes)
+    depends = _clear(plain, 0.02, 0.01) or _clear(left, 0.02, 0.01)
+
+    def n_marked() -> int:
+        """How many measurements tell the batches apart. A treatment is assigned regardless."""
+        inputs = likeness(table.measurements(but=name)[known], codes, ordered=ordered)
+        return int(((inputs.share > 0.5) & (inputs.p_value < 1e-4)).sum())
+
+    is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(column, len(sizes))
+    if kind is not None and kind in _FEWEST_NAMED:
+        found = len(sizes) >= _FEWEST_NAMED[kind] and depends
+        found |= named and not ordered and len(sizes) >= PLENTY
+    elif not is_number:
+        many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
+        found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
+    elif is_whole(column) and even and sizes.mean() >= 2 and len(sizes) >= _FEWEST_NUMBERED:
+        found = _clear(plain, 0.1, 1e-3) or _clear(left, 0.1, 1e-3)
+        found = found or (
+            n_marked() > 0 and _clear(likeness(table.outcomes[1][known], codes), 0.1, 0.01)
+        )
+    else:
+        found = n_even >= _MANY_UNNAMED and sizes.mean() >= 3
+        found = found and _clear(plain, 0.3, 1e-6) and _clear(left, 0.3, 1e-6) and n_marked() > 0
+    share = float(np.median(np.maximum(plain.share, left.share)))
+    return Batches(named, bool(is_label), share, name) if found else None
+
+
+def _numbers_them(column: pd.Series, n_labels: int) -> bool:
+    """Whether numbers run on with hardly a gap, or are long enough to be codes."""
+    dense = n_labels > 0.9 * (column.max() - column.min())
+    return is_whole(column) and bool(dense or column.min() >= 1000)
+
+
+def _clear(found: Likeness, share: float, alpha: float) -> bool:
+    return bool(((found.share > share) & (found.p_value * len(found.share) < alpha)).any())
+
+
+def _holds_whole(table: Scores, wider: str, batches: str) -> bool:
+    """Whether each batch lies within one label of `wider`, and those differ beyond that."""
+    inner, outer = label_codes(table.frame[batches]), label_codes(table.frame[wider])
+    homes = pd.Series(outer).groupby(inner)
+    if (homes.nunique() > 1).mean() > 0.05 or not 10 <= outer.max() + 1 <= inner.max():
+        return False
+    found = likeness(label_means(table.outcomes[0], inner)[0], pd.factorize(homes.first())[0])
+    return bool(np.median(found.p_value) < 0.01)
