@@ -28,6 +28,7 @@ def _calendar(ax: Axes) -> None:
 
 def rate_map(zone: Zone, picture: RateMap) -> Figure:
     figure, ax = canvas(WIDE, 6.2)
+    figure.set_layout_engine("compressed")
     base = Map(ax, zone)
     base.rates(Grid.over(zone, picture.step), picture.rates, "events a year in 1,000 km²")
     sizes = 4 * 2.5 ** (picture.magnitudes - picture.magnitudes.min())

@@ -62,16 +62,13 @@ def daily(entry: BacktestEntry) -> str:
     days = entry.daily
     if not days.days:
         return ""
-    opening = f"Forecasts for {days.days:,} single days passed {percent(days.number_pass)} of"
-    if math.isnan(days.spatial_pass):
-        return (
-            f"{opening} CSEP's number tests. Those days held no event whose place could be tested."
-        )
-    passes = f"{opening} CSEP's number tests and {percent(days.spatial_pass)} of its spatial tests."
-    if not entry.richer:
-        return passes
+    passes = f"Forecasts for {days.days:,} single days passed {percent(days.number_pass)} of CSEP's number tests"
+    if days.tested["spatial"]:
+        passes += f", and {percent(days.spatial_pass)} of the {days.tested['spatial']:,} spatial tests that could be made"
+    if not (entry.richer and days.observed):
+        return f"{passes}."
     gain = with_interval(days.gain, days.interval)
-    return f"{passes} As daily maps, on those days' {days.observed:,} events, the gain is {gain}."
+    return f"{passes}. As daily maps, on those days' {days.observed:,} events, the gain is {gain}."
 
 
 def conclusions(findings: Findings) -> list[str]:

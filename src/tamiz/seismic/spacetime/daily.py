@@ -10,7 +10,7 @@ import numpy as np
 from tamiz.core.stored import stored
 from tamiz.seismic.csep import magnitude_bins, magnitude_test, number_test, spatial_test
 from tamiz.seismic.spacetime.plane import to_degrees
-from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
+from tamiz.seismic.spacetime.simulation import FirstGeneration, simulate
 
 if TYPE_CHECKING:
     from tamiz.seismic.grids import Grid
@@ -56,9 +56,13 @@ def score_day(
     affordable = max(int(_MOST_DIRECT_EVENTS / first.means.sum()), _FEWEST_CATALOGS)
     catalogs = simulate(process, day, 1.0, min(n_catalogs, affordable), seed=seed)
     cells = grid.locate(catalogs.latitudes, catalogs.longitudes)
-    expected = expected_map(first, catalogs, grid, np.random.default_rng([seed, 1]))
     today = slice(process.count(day), process.count(day + 1))
     seen = grid.locate(history.latitudes[today], history.longitudes[today])
+    expected = (len(cells) + 1) / (catalogs.n_catalogs + 1 / first.means.sum())
+    log_likelihood = -expected
+    if len(seen):
+        shares = _shares(first, cells, grid, np.random.default_rng([seed, 1]))
+        log_likelihood += np.log(expected * shares[seen[seen >= 0]]).sum()
     spatial = spatial_test(catalogs.catalog[cells >= 0], cells[cells >= 0], seen[seen >= 0])
     sizes = (
         magnitude_bins(m, history.floor) for m in (catalogs.magnitudes, history.magnitudes[today])
@@ -68,31 +72,28 @@ def score_day(
     return DayScore(
         day=day,
         observed=len(seen),
-        expected=float(expected.sum()),
+        expected=float(expected),
         lower=float(lower),
         upper=float(upper),
-        log_likelihood=float(np.log(expected[seen[seen >= 0]]).sum() - expected.sum()),
+        log_likelihood=float(log_likelihood),
         number=number_test(catalogs.catalog, catalogs.n_catalogs, len(seen)).passed,
         spatial=None if spatial is None else spatial.passed,
         magnitude=None if magnitude is None else magnitude.passed,
     )
 
 
-def expected_map(
-    first: FirstGeneration, catalogs: Catalogs, grid: Grid, rng: np.random.Generator
+def _shares(
+    first: FirstGeneration, cells: np.ndarray, grid: Grid, rng: np.random.Generator
 ) -> np.ndarray:
-    """The mean number of simulated events in each cell.
+    """Each cell's share of the simulated events, which fell in these `cells`.
 
     Most cells get few simulated events or none. These lean on the first generation, of which very
     many can be drawn cheaply, so that no cell's forecast is zero by chance.
     """
-    shape = direct_map(first, grid, _DIRECT_DRAWS, rng)
-    simulated = _histogram(grid, catalogs.latitudes, catalogs.longitudes)
-    total = (simulated.sum() + 1) / (catalogs.n_catalogs + 1 / shape.sum())
-    means = (simulated + _SMOOTHING) / (
-        catalogs.n_catalogs + _SMOOTHING * shape.sum() / (total * shape)
-    )
-    return means * total / means.sum()
+    direct = direct_map(first, grid, _DIRECT_DRAWS, rng)
+    counts = np.bincount(cells[cells >= 0], minlength=len(grid))
+    shares = (counts + _SMOOTHING) / (len(cells) + _SMOOTHING * direct.sum() / direct)
+    return shares / shares.sum()
 
 
 def direct_map(
@@ -103,10 +104,6 @@ def direct_map(
     drawn = first.draw(
         np.append(0, rng.poisson(n_draws * triggered / (triggered.sum() + 1e-300))), rng
     )
-    counts = _histogram(grid, *to_degrees(first.process.model.zone, drawn[:, 1:3]))
+    cells = grid.locate(*to_degrees(first.process.model.zone, drawn[:, 1:3]))
+    counts = np.bincount(cells[cells >= 0], minlength=len(grid))
     return first.means[0] * area / area.sum() + triggered.sum() * counts / n_draws
-
-
-def _histogram(grid: Grid, latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
-    cells = grid.locate(latitudes, longitudes)
-    return np.bincount(cells[cells >= 0], minlength=len(grid))

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy.signal import lfilter
 
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import kernel_size, productivity
@@ -23,6 +25,9 @@ if TYPE_CHECKING:
 
     from tamiz.seismic.history import History
     from tamiz.seismic.spacetime.model import Model
+
+# The feedback remembers about this many events, and starts from this many that came as expected.
+_FEEDBACK_MEMORY, _FEEDBACK_PRIOR = 50, 15
 
 
 @stored("spacetime.scores")
@@ -123,15 +128,24 @@ class Process:
         return self._memory
 
     def recorded(self, times: np.ndarray) -> np.ndarray:
-        """The share of events that the network records at each time."""
+        """The share of events that is recorded at each time."""
         return self.model.magnitudes.recorded(self.events.days, self.events.excess, times)
+
+    def feedback(self, times: np.ndarray) -> np.ndarray:
+        """The ratio of recent events to those that the kernels expected; always 1 for plain ETAS.
+
+        The richer model's rates are multiplied by it, which rescues them in a sequence unlike any
+        that it learned from. `true_rates`, `expected` and simulations leave it out: `sequence`
+        makes the same allowance there.
+        """
+        return self._ratios[np.searchsorted(self.events.days, times)]
 
     def rate(self, at: float, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
         """Events a day a km² at these points."""
         points = to_plane(self.model.zone, latitudes, longitudes)
         times = np.full(len(points), float(at))
         inside = self.model.zone.covers(np.ravel(latitudes), np.ravel(longitudes))
-        return self._true_rates(times, points, inside) * self.recorded(times)
+        return self._true_rates(times, points, inside) * self._factor(times)
 
     def true_rates(self, which: slice) -> np.ndarray:
         """The rate just before each of these events, at its epicentre, with missed events too."""
@@ -145,7 +159,7 @@ class Process:
     def total_rate(self, times: ArrayLike) -> np.ndarray:
         """Events a day anywhere, at each time."""
         times = np.array(times, dtype=float, ndmin=1)
-        return self._true_totals(times) * self.recorded(times)
+        return self._true_totals(times) * self._factor(times)
 
     def expected(self, times: ArrayLike, horizon: np.ndarray | float) -> np.ndarray:
         """Background events and direct aftershocks in the `horizon` days after each time.
@@ -159,15 +173,35 @@ class Process:
 
     def score(self, start: float, end: float) -> Scores:
         """Score the events from `start` up to `end`. No pair of events is left out."""
-        days, _, excess, _ = self.events
         which = slice(self.count(start), self.count(end))
+        times, ratios = self.events.days[which], self._ratios[which.start : which.stop + 1]
+        rates = self.true_rates(which) * self._factor(times)
+        return Scores(rates, self.total_rate(times), self._integrals(start, end) * ratios)
+
+    def _factor(self, times: np.ndarray) -> np.ndarray:
+        return self.recorded(times) * self.feedback(times)
+
+    @cached_property
+    def _ratios(self) -> np.ndarray:
+        """The feedback after each number of events, from none to all."""
+        days, ratios = self.events.days, np.ones(len(self.events.days) + 1)
+        first = self.count(self.model.start)
+        if self.model.network is not None and first < len(days):
+            expected = self._integrals(days[first], days[-1] + 1)[:-1]
+            counts = [np.ones(len(expected)), expected]
+            fading = lfilter([1], [1, 1 / _FEEDBACK_MEMORY - 1], counts) + _FEEDBACK_PRIOR
+            ratios[first + 1 :] = fading[0] / fading[1]
+        return ratios
+
+    def _integrals(self, start: float, end: float) -> np.ndarray:
+        """The recorded events that the kernels expect between `start`, each event and `end`."""
+        days, _, excess, _ = self.events
         edges, recorded = self.model.magnitudes.recorded_steps(days, excess, np.array([start, end]))
         begin = np.searchsorted(edges, start)
         edges, recorded = edges[begin:], recorded[begin:]
         so_far = np.append(0, np.cumsum(recorded * self.expected(edges[:-1], np.diff(edges))))
-        reached = np.append(so_far[np.searchsorted(edges, days[which])], so_far[-1])
-        rates = self.true_rates(which) * self.recorded(days[which])
-        return Scores(rates, self.total_rate(days[which]), np.diff(reached, prepend=0))
+        times = np.r_[start, days[self.count(start) : self.count(end)], end]
+        return np.diff(so_far[np.searchsorted(edges, times)])
 
     def _true_totals(self, times: np.ndarray) -> np.ndarray:
         return self.model.mu + (self._held(times, "left") * self.clock.density(times)).sum(axis=1)

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from tamiz.studies.backtest.settings import BacktestSettings
 
 _MOST_FITS = 1000
+# By default, days are forecast until they should hold this many events.
+_EVENTS_IN_DAYS = 200
 # A catalog that is silent for this many of its usual gaps has ended.
 _LONGEST_SILENCE = 20
 
@@ -84,7 +86,9 @@ def plan_test(catalog: pd.DataFrame, zone: Zone, settings: BacktestSettings) -> 
     since, skipped = (selection.start, early) if settings.start is None else (first, 0)
     rate = float(before - skipped) / (split - since)
     edges = _edges(split, end, settings.refit_every)
-    return ZoneTest(zone, selection, edges, _days(split, end, settings.days), rate)
+    usual = int(np.clip(_EVENTS_IN_DAYS / rate, 100, 1000))
+    count = usual if settings.days is None else settings.days
+    return ZoneTest(zone, selection, edges, _days(split, end, count), rate)
 
 
 def _end(days: np.ndarray, asked: float) -> float:

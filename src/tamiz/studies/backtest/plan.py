@@ -36,7 +36,7 @@ if TYPE_CHECKING:
     from tamiz.studies.backtest.settings import BacktestSettings
     from tamiz.studies.common.settings import Execution
 
-_DAYS_IN_A_TASK = 25
+_DAYS_IN_A_TASK = 50
 
 
 def start(catalogs: Sequence[object], settings: BacktestSettings, execution: Execution) -> Run:

@@ -27,8 +27,11 @@ class BacktestSettings(Settings, EventOptions):
         "two thirds by default.",
         parse=number_or_text,
     )
-    days: Annotated[int, Ge(0)] = option(
-        _TEST, "N", "Evenly spaced days to forecast and put to CSEP's tests; 0 for none.", 100
+    days: Annotated[int, Ge(0)] | None = option(
+        _TEST,
+        "N",
+        "Evenly spaced days to forecast and put to CSEP's tests; 0 for none. "
+        "By default 100, or up to 1,000 if events are rare.",
     )
     simulations: Annotated[int, Interval(ge=100, le=100_000)] = option(
         _TEST, "N", "Catalogs to simulate for each of those days.", 10_000

@@ -77,7 +77,7 @@ class DaysTask(Task):
     @property
     def seconds(self) -> float:
         an_event = 1.5e-6 if self.model.network is None else 1e-5
-        a_day = 0.1 + 1e-6 * len(self.history.days)
+        a_day = 0.02 + 0.1 * min(self.model.usual_rate, 1) + 1e-6 * len(self.history.days)
         return 1 + len(self.days) * (a_day + an_event * self.simulations * self.model.usual_rate)
 
     def run(self) -> list[DayScore]:
