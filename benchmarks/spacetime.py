@@ -137,7 +137,6 @@ def speed(arguments):
     process, day = Process(fitted.model, history), day_of("2013-01-01", "")
     simulate(process, day - 1, 1, 1)
     report("10,000 catalogs of a day", timed(lambda: simulate(process, day, 1, 10_000))[1])
-    del process
     first = np.searchsorted(history.days, split) - 40_000
     for copies in () if arguments.quick else (1, 10):
         events = side_by_side(history, slice(first, first + 50_000), copies)

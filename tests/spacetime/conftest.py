@@ -22,7 +22,9 @@ def make_catalog():
         n = rng.poisson(mu * DAYS)
         places = 300 * np.sqrt(rng.random(n)) * np.exp(2j * np.pi * rng.random(n))
         if faults:
-            places = rng.uniform(-200, 200, n) + 1j * (rng.choice([-80, 80], n) + rng.normal(0, 3, n))
+            places = rng.uniform(-200, 200, n) + 1j * (
+                rng.choice([-80, 80], n) + rng.normal(0, 3, n)
+            )
         times, parts = rng.uniform(0, DAYS, n), []
         while len(times):
             excess = rng.exponential(1 / np.log(10), len(times)) % 4

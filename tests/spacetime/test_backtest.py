@@ -33,10 +33,13 @@ def test_the_summary_is_that_of_the_predictions(run, catalog):
             "space": np.log(rows["rate"] / rows["total_rate"]).mean(),
         }
     )
-    first, last = (catalog["time"].iloc[[0, -1]] - pd.Timestamp("1978", tz="UTC")) / pd.Timedelta("1D")
+    first, last = (catalog["time"].iloc[[0, -1]] - pd.Timestamp("1978", tz="UTC")) / pd.Timedelta(
+        "1D"
+    )
     rate = (len(catalog) - len(tested)) / -first
     assert entry["log_likelihood"]["poisson"] == pytest.approx(
-        {"time": np.log(rate) - rate * last / len(tested), "space": -np.log(np.pi * 301**2)}, abs=1e-3
+        {"time": np.log(rate) - rate * last / len(tested), "space": -np.log(np.pi * 301**2)},
+        abs=1e-3,
     )
     assert entry["verdict"] == "beats_baseline"
     assert entry["interval"][0] < entry["difference"] < entry["interval"][1]

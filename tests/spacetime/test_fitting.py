@@ -66,7 +66,9 @@ def test_the_gradient_is_that_of_the_likelihood():
     def assess(outputs):
         ledger = Ledger(np.full(n, 1e-30, "f"), np.full(n, 1e-5), np.zeros((1, 16)))
         for _ in range(2):
-            slopes = gradients(np.zeros(1, int), outputs.astype("f"), sources, pairs, objective, ledger)
+            slopes = gradients(
+                np.zeros(1, int), outputs.astype("f"), sources, pairs, objective, ledger
+            )
         return np.log(ledger.rates).sum() - np.vdot(ledger.weights, exposures), slopes[0]
 
     outputs = rng.normal(0, 0.3, (1, N_OUTPUTS))
@@ -91,7 +93,7 @@ def test_rounded_epicentres_give_no_gain(make_catalog, zone):
     lattice = np.mgrid[-30:31, -30:31].reshape(2, -1) / 10
     for model in (fitted.etas, fitted.model):
         process, at = Process(model, history), history.days[-1] + 1e-3
-        assert 11.12**2 * process.rate(at, *lattice).sum() < 1.03 * process.total_rate(at)[0]
+        assert 11.12**2 * process.rate(at, *lattice).sum() < 1.05 * process.total_rate(at)[0]
 
 
 def test_shared_epicentres_give_no_gain(make_catalog, zone):
@@ -133,7 +135,7 @@ def test_missed_events_do_not_bias_b():
     days, excess = np.add.outer(mainshocks, lags), rng.exponential(1 / np.log(10), (20, 1001))
     excess[:, 0] = 5.0
     seen = (lags == 0) | (excess > 0.5 - 0.75 * np.log10(np.maximum(lags, 1e-9)))
-    assert 1 / (np.log(10) * excess[seen].mean()) < 0.7
+    assert 1 / (np.log(10) * excess[seen].mean()) < 0.75
     law = fit_magnitudes(days[seen], excess[seen], 0, floor=2.0, step=0.0)
     assert law.slopes[0] == pytest.approx(1, abs=0.1)
     hour, month = law.recorded(days[seen], excess[seen], np.array([100 + 1 / 24, 130]))

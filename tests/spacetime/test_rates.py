@@ -39,7 +39,9 @@ def test_etas_follows_its_formula(fitted, faulted):
     etas, process = fitted.etas.etas, Process(fitted.etas, faulted)
     j = int(np.argmax(faulted.magnitudes == 3.5))
     kernel, lags = process.kernels.part(np.array([j])), np.array([0.001, 0.1, 10.0])
-    rates = kernel.rates(process.clock, kernel.days + lags, kernel.points + np.outer([0, 2, 9], [1, 0]))
+    rates = kernel.rates(
+        process.clock, kernel.days + lags, kernel.points + np.outer([0, 2, 9], [1, 0])
+    )
     size = etas.d * np.exp(etas.gamma * 0.55) + etas.least_size
     formula = (lags + etas.c) ** -etas.p * (np.array([0, 4, 81]) + size) ** (-1 - etas.rho)
     assert rates / rates[0] == pytest.approx(formula / formula[0], rel=0.04)
@@ -56,7 +58,9 @@ def test_scores_are_the_rates_and_their_integral(model, faulted):
         lags = np.geomspace(1e-9, day - before, 3000)
         integral = np.trapezoid(process.total_rate(before + lags), lags)
         assert scores.expected[i] == pytest.approx(integral, rel=2e-3)
-    halves = Scores.joined([process.score(*ends) for ends in [(3000, 3500), (3500, 3500.001), (3500.001, 4000)]])
+    halves = Scores.joined(
+        [process.score(*ends) for ends in [(3000, 3500), (3500, 3500.001), (3500.001, 4000)]]
+    )
     assert halves.time == pytest.approx(scores.time, rel=1e-4)
 
 

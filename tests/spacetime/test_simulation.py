@@ -42,7 +42,10 @@ def test_the_first_generation_falls_where_the_rate_is(model, faulted):
     drawn = direct_map(first, grid, 200_000, np.random.default_rng(0))
     latitudes, longitudes = grid.centres
     rates = process.rate(at, latitudes, longitudes) * grid.area_km2 * 0.01 / process.feedback(at)
-    east, north = np.abs(longitudes - history.longitudes[-1]), np.abs(latitudes - history.latitudes[-1])
+    east, north = (
+        np.abs(longitudes - history.longitudes[-1]),
+        np.abs(latitudes - history.latitudes[-1]),
+    )
     for near in [(east < 0.1) & (north < 1), (east < 1) & (north < 0.1), north < 9]:
         assert drawn[near].sum() == pytest.approx(rates[near].sum(), rel=0.06)
 
@@ -50,7 +53,9 @@ def test_the_first_generation_falls_where_the_rate_is(model, faulted):
 def test_magnitudes_follow_the_law(fitted, faulted):
     law = replace(fitted.etas.magnitudes, slopes=(1.3, 1.0, 0.7), corner=6.0)
     process = Process(replace(fitted.etas, magnitudes=law), faulted)
-    magnitudes = simulate(process, 3500, 100, 2000, variation=Variation.none(process, 2000)).magnitudes
+    magnitudes = simulate(
+        process, 3500, 100, 2000, variation=Variation.none(process, 2000)
+    ).magnitudes
     for least in (3.3, 4.0, 5.0, 5.7):
         expected = len(magnitudes) * law.share_above(least - 0.05)
         assert abs(np.sum(magnitudes >= least) - expected) < 4 * np.sqrt(expected) + 0.02 * expected
@@ -88,5 +93,7 @@ def test_true_forecasts_pass_the_daily_tests(fitted, faulted):
     process, grid = Process(fitted.model, faulted), Grid.over(fitted.model.zone)
     days = [score_day(process, faulted, grid, 3000.0 + 25 * i, 500, i) for i in range(40)]
     assert np.mean([day.number for day in days]) >= 0.9
-    assert sum(day.expected for day in days) == pytest.approx(sum(d.observed for d in days), rel=0.5)
+    assert np.mean([day.expected for day in days]) == pytest.approx(
+        fitted.model.usual_rate, rel=0.3
+    )
     assert np.isfinite([day.log_likelihood for day in days]).all()

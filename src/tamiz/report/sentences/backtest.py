@@ -62,9 +62,12 @@ def daily(entry: BacktestEntry) -> str:
     days = entry.daily
     if not days.days:
         return ""
-    passes = f"Forecasts for {days.days:,} single days passed {percent(days.number_pass)} of CSEP's number tests"
-    if days.tested["spatial"]:
-        passes += f", and {percent(days.spatial_pass)} of the {days.tested['spatial']:,} spatial tests that could be made"
+    passes = (
+        f"Forecasts for {days.days:,} single days passed {percent(days.number_pass)} of CSEP's "
+        "number tests"
+    )
+    if made := days.tested["spatial"]:
+        passes += f", and {percent(days.spatial_pass)} of the {made:,} spatial tests that were made"
     if not (entry.richer and days.observed):
         return f"{passes}."
     gain = with_interval(days.gain, days.interval)

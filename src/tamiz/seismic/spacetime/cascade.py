@@ -21,7 +21,7 @@ from tamiz.seismic.spacetime.draws import (
     mean_children,
     share_within,
 )
-from tamiz.seismic.spacetime.etas import Etas, kernel_size, productivity
+from tamiz.seismic.spacetime.etas import Etas, kernel_size, productivity, rounding_size
 from tamiz.seismic.spacetime.magnitudes import Blindness, link, threshold
 from tamiz.seismic.spacetime.memory import N_DIRECTIONS, Memory, forget
 from tamiz.seismic.spacetime.network import (
@@ -131,7 +131,7 @@ def unfold(
                 respond(network, inputs), directions, network.terms, plain, weights, shapes
             )
         else:
-            shapes[0, 2] = shapes[0, 4] = shapes[0, 5] = 1 / (plain[1] + plain[2])
+            shapes[0, 2] = shapes[0, 4] = shapes[0, 5] = 1 / (plain[1] + rounding_size(etas))
             for k in range(TERMS):
                 weights[0, k] = plain[0] * rules.decay[k]
         quick = factor * weights[:, QUICK:AVERAGE].sum()

@@ -71,6 +71,12 @@ def kernel_size(etas: Etas, excess: np.ndarray) -> np.ndarray:
     return etas.d * np.exp(etas.gamma * small + etas.gamma_large * (excess - small))
 
 
+@compiled
+def rounding_size(etas: Etas) -> float:
+    """What plain ETAS adds to D. A kernel that falls faster must be wider to be as smooth."""
+    return etas.least_size * max(etas.rho, 1.0)
+
+
 class _Prior(NamedTuple):
     """A normal prior within bounds. If `log`, it is for the log, and `spread` is on that scale."""
 
@@ -200,7 +206,7 @@ def _sum_pairs(
     """Add to each target's row the derivatives of its rate by the parameters."""
     starts, targets, lags, east, north, weights = pairs
     for j in range(len(counts)):
-        size = sizes[j] + etas.least_size
+        size = sizes[j] + rounding_size(etas)
         peak = counts[j] * etas.rho / (math.pi * size)
         for n in range(starts[j], starts[j + 1]):
             i, lag = targets[n], lags[n]
@@ -208,9 +214,10 @@ def _sum_pairs(
             log_q = np.log(np.float32(1 + q))
             in_space = weights[n] * peak * np.exp(np.float32(-(1 + etas.rho) * log_q))
             rate = in_space * by_lag[lag, 0]
-            widening = rate * ((1 + etas.rho) * q / (1 + q) - 1) * sizes[j] / size
+            widening = rate * ((1 + etas.rho) * q / (1 + q) - 1) / size
             for k in range(3):
                 sums[i, 1 + k] += rate * slopes[j, k]
                 sums[i, 4 + k] += in_space * by_lag[lag, 1 + k]
-                sums[i, 7 + k] += widening * slopes[j, k]
+                sums[i, 7 + k] += widening * sizes[j] * slopes[j, k]
             sums[i, 10] += rate * (1 - etas.rho * log_q)
+            sums[i, 10] += widening * (size - sizes[j]) * (etas.rho > 1)

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.spacetime.magnitudes import Magnitudes, fit_magnitudes
+from tamiz.seismic.spacetime.magnitudes import NEVER_BLIND, Magnitudes, fit_magnitudes
 from tamiz.seismic.spacetime.pairs import Pairs, sample_pairs
 from tamiz.seismic.spacetime.plane import resolution_km, spread_coincident, to_plane
 from tamiz.seismic.spacetime.timescales import Clock, exposures
@@ -87,6 +87,11 @@ class Evidence:
     def clock(self) -> Clock:
         """The catalog's age."""
         return clock_of(self.events.days, self.start, self.until, self.usual_rate)
+
+    def without_blindness(self) -> Evidence:
+        """The same, taking every event to have been recorded."""
+        law = replace(self.magnitudes, blindness=NEVER_BLIND)
+        return replace(self, magnitudes=law, recorded=1.0 * (self.edges[:-1] >= self.start))
 
     def exposure(self, emphasis: np.ndarray | float = 1.0) -> tuple[float, np.ndarray]:
         """The recorded events that a rate of 1 a day, and a weight of 1 in each term, lead to.

@@ -46,8 +46,9 @@ class Fitted:
 
     Attributes
     ----------
-    etas : plain ETAS, the baseline.
-    model : the richer model, or `etas` if the catalog is small or validation showed no gain.
+    etas : plain ETAS, the baseline, which takes every event to be recorded.
+    model : the model to use, which allows for missed events. It is the richer one unless the
+        catalog is small or validation showed no gain, and then it is ETAS.
     validation_gain : the richer model's held-out gain in nats an event; None if it was not tried.
     notes : sentences, each with a cause and a remedy.
     """
@@ -93,8 +94,20 @@ def fit(
         places = {"latitude": events.latitudes[past], "longitude": events.longitudes[past]}
         zone = zone.bounded(pd.DataFrame(places))
     evidence = gather(events, zone, start, float(until), rng)
-    plain = maximise_posterior(evidence)
-    etas = Model(
+    sighted = evidence.without_blindness()
+    baseline, base = (
+        _model(zone, sighted, maximise_posterior(sighted)),
+        maximise_posterior(evidence),
+    )
+    model, notes = _model(zone, evidence, base), _notes(evidence, base)
+    if not richer or evidence.one_epicentre or evidence.n_targets < _FEWEST_FOR_NETWORK:
+        return Fitted(baseline, model, None, notes)
+    trained = train(evidence, base, rng)
+    return Fitted(baseline, replace(model, network=trained.network), trained.gain, notes)
+
+
+def _model(zone: Zone, evidence: Evidence, plain: EtasFit) -> Model:
+    return Model(
         zone=zone,
         start=evidence.start,
         until=evidence.until,
@@ -104,11 +117,6 @@ def fit(
         covariance=plain.covariance,
         one_epicentre=evidence.one_epicentre,
     )
-    notes = _notes(evidence, plain)
-    if not richer or evidence.one_epicentre or evidence.n_targets < _FEWEST_FOR_NETWORK:
-        return Fitted(etas, etas, None, notes)
-    trained = train(evidence, plain, rng)
-    return Fitted(etas, replace(etas, network=trained.network), trained.gain, notes)
 
 
 def _notes(evidence: Evidence, plain: EtasFit) -> tuple[str, ...]:

@@ -10,7 +10,7 @@ import numpy as np
 from scipy.signal import lfilter
 
 from tamiz.core.stored import stored
-from tamiz.seismic.spacetime.etas import kernel_size, productivity
+from tamiz.seismic.spacetime.etas import kernel_size, productivity, rounding_size
 from tamiz.seismic.spacetime.evidence import Events, clock_of
 from tamiz.seismic.spacetime.kernels import Kernels
 from tamiz.seismic.spacetime.memory import Memory, empty_memory, forget
@@ -102,7 +102,7 @@ class Process:
             decay = omori_weights(etas.c, etas.p, etas.tau)
             weights = (counts[:, None, None] * decay).astype(np.float32)
             circle = np.array([0, 0, 1, 0, 1, 1])
-            shapes = (circle / (sizes[:, None, None] + etas.least_size)).astype(np.float32)
+            shapes = (circle / (sizes[:, None, None] + rounding_size(etas))).astype(np.float32)
         else:
             described = describe_all(
                 self._memory, network.spacings, self.table, etas.knee, 0, len(days)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -24,7 +24,10 @@ if TYPE_CHECKING:
 @stored("backtest.period")
 @dataclass(frozen=True)
 class Period:
-    """The models that were fitted at a period's start, and their scores within it."""
+    """The models that were fitted at a period's start, and their scores within it.
+
+    Where the richer model is not used, the baseline stands for both.
+    """
 
     fitted: Fitted
     etas: Scores
@@ -56,7 +59,7 @@ class PeriodTask(Task):
             return self.failed(error.for_command)
         etas = Process(fitted.etas, self.history).score(self.split, self.end)
         if fitted.model.network is None:
-            return Period(fitted, etas, etas)
+            return Period(replace(fitted, model=fitted.etas), etas, etas)
         return Period(fitted, etas, Process(fitted.model, self.history).score(self.split, self.end))
 
     def failed(self, reason: str) -> str:
