@@ -93,7 +93,6 @@ def test_true_forecasts_pass_the_daily_tests(fitted, faulted):
     process, grid = Process(fitted.model, faulted), Grid.over(fitted.model.zone)
     days = [score_day(process, faulted, grid, 3000.0 + 25 * i, 500, i) for i in range(40)]
     assert np.mean([day.number for day in days]) >= 0.9
-    assert np.mean([day.expected for day in days]) == pytest.approx(
-        fitted.model.usual_rate, rel=0.3
-    )
+    direct = process.expected([day.day for day in days], 1.0)
+    assert 1 < np.median([day.expected for day in days] / direct) < 1.6
     assert np.isfinite([day.log_likelihood for day in days]).all()
