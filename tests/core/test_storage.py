@@ -20,7 +20,7 @@ from tamiz.trees.nodes import Tree
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 # These hold another library's model, so they are fitted again when used.
-NOT_STORED = {"random-forest", "gradient-boosting", ("svm", 2)}
+NOT_STORED = {"random-forest", "gradient-boosting", "extra-trees", "lightgbm", ("svm", 2)}
 CASES = [
     (method.name, n_classes)
     for method in METHODS.values()

@@ -25,6 +25,8 @@ WEIGHTS_ARE_NOT_REPEATS = {
     "svm": "the solver stops at a tolerance",
     "linear-svm": "the solver stops at a tolerance",
     "mlp": SIZED,
+    **dict.fromkeys(["lightgbm", "discriminant", "tuned-svm", "gaussian-process"], SIZED),
+    "extra-trees": RANDOM,
     "gradient-boosting": SIZED,
     "rbf-network": RANDOM,
     "random-forest": RANDOM,

@@ -28,6 +28,21 @@ class Size(NamedTuple):
     missing_share: float
 
 
+class Aim(NamedTuple):
+    """What a study's metric asks of a method.
+
+    Attributes
+    ----------
+    balanced : bool
+        Whether every class counts the same, however rare.
+    absolute : bool
+        Whether an error counts by its size, and not by its square.
+    """
+
+    balanced: bool
+    absolute: bool
+
+
 class Cost(NamedTuple):
     """A rough running time, from a table's size alone so that it is the same on every machine.
 
@@ -72,8 +87,10 @@ class Traits:
         What to cite: the References of the class's docstring, one to a line.
     cost : Cost
     plans : tuple of str
-        The kinds of target whose default plan has the method, besides the grid of resamplers and
-        imbalance-aware classifiers.
+        The kinds of target whose default plan has the method as it is, besides the grid of
+        resamplers and imbalance-aware classifiers. See also `portfolio`.
+    log_target : bool
+        Whether a default plan also fits it to the logarithm of a skewed target.
     any_classes : bool
         False for a method that takes exactly two classes.
     tuned : bool
@@ -87,6 +104,7 @@ class Traits:
     paper: ClassVar[str] = ""
     cost: ClassVar[Cost] = Cost(0.005, 1.0)
     plans: ClassVar[tuple[str, ...]] = ()
+    log_target: ClassVar[bool] = False
     any_classes: ClassVar[bool] = True
     tuned: ClassVar[bool] = False
     ensemble: ClassVar[bool] = False
@@ -97,6 +115,11 @@ class Traits:
         if found := re.search(r"References\s+-+\n(.*?)(\n\n|\Z)", cls.__doc__ or "", re.DOTALL):
             # A reference may run over several lines, and ends with its year.
             cls.paper = re.sub(r"(\d{4}\.) ", r"\1\n", " ".join(found[1].split()))
+
+    @classmethod
+    def portfolio(cls, aim: Aim) -> list[dict[str, object]]:
+        """The parameters of each cell that the method adds to a table's default plan."""
+        return []
 
     @classmethod
     def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:

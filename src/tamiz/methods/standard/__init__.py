@@ -12,12 +12,19 @@ from tamiz.methods.standard.combined import (
     VotingClassifier,
     VotingRegressor,
 )
+from tamiz.methods.standard.discriminant import DiscriminantClassifier
+from tamiz.methods.standard.extra_trees import ExtraTreesClassifier, ExtraTreesRegressor
 from tamiz.methods.standard.forests import (
     GradientBoostingClassifier,
     GradientBoostingRegressor,
     RandomForestClassifier,
     RandomForestRegressor,
 )
+from tamiz.methods.standard.gaussian_process import (
+    GaussianProcessClassifier,
+    GaussianProcessRegressor,
+)
+from tamiz.methods.standard.light_boosting import LightGBMClassifier, LightGBMRegressor
 from tamiz.methods.standard.linear import (
     LinearRegressor,
     LinearSVMClassifier,
@@ -33,6 +40,7 @@ from tamiz.methods.standard.networks import (
 )
 from tamiz.methods.standard.repeated import AdaBoostR2Regressor, AdditiveRegressor, BaggingRegressor
 from tamiz.methods.standard.svm import SVMClassifier, SVMRegressor
+from tamiz.methods.standard.tuned_svm import TunedSVMClassifier, TunedSVMRegressor
 
 __all__ = [
     "AdaBoostR2Regressor",
@@ -40,8 +48,15 @@ __all__ = [
     "BaggingRegressor",
     "ConstantClassifier",
     "ConstantRegressor",
+    "DiscriminantClassifier",
+    "ExtraTreesClassifier",
+    "ExtraTreesRegressor",
+    "GaussianProcessClassifier",
+    "GaussianProcessRegressor",
     "GradientBoostingClassifier",
     "GradientBoostingRegressor",
+    "LightGBMClassifier",
+    "LightGBMRegressor",
     "LinearRegressor",
     "LinearSVMClassifier",
     "LinearSVMRegressor",
@@ -60,6 +75,8 @@ __all__ = [
     "SizeRatioRegressor",
     "StackingClassifier",
     "StackingRegressor",
+    "TunedSVMClassifier",
+    "TunedSVMRegressor",
     "VotingClassifier",
     "VotingRegressor",
 ]

@@ -10,6 +10,7 @@ from tamiz.core.encoding import Encoder, encode
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import moments
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
+from tamiz.methods.standard.tails import Tails, with_tails_drawn_in
 
 if TYPE_CHECKING:
     from tamiz.core.rows import Rows
@@ -46,6 +47,10 @@ class EncodedEstimator(TableEstimator):
     """
 
     _fills_missing = True
+    # If set, numeric inputs are first changed as `Tails` describes.
+    _reach: float | None = None
+    _ranked = False
+    tails_: Tails
     encoder_: Encoder
     is_constant_: bool
 
@@ -57,6 +62,8 @@ class EncodedEstimator(TableEstimator):
 
     def _fit_encoded(self, rows: Rows, y: np.ndarray, weight: np.ndarray | None) -> Self:
         forget_notes(self)
+        if self._reach:
+            self.tails_, rows = with_tails_drawn_in(rows, self._reach, ranked=self._ranked)
         self.encoder_, inputs = encode(rows, weight, fill=self._fills_missing)
         flat_target = bool(y.min() == y.max())
         self.is_constant_ = flat_target or not inputs.shape[1]
@@ -69,6 +76,8 @@ class EncodedEstimator(TableEstimator):
         return self
 
     def _apply_to_values(self, values: np.ndarray) -> np.ndarray:
+        if self._reach:
+            values = self.tails_.transform(values)
         return self._apply(self.encoder_.transform(values, fill=self._fills_missing))
 
 

@@ -12,8 +12,11 @@ from tamiz.methods.fitting import one_thread, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
 
 
-class _TreeEnsemble(EncodedEstimator):
+class TreeEnsemble(EncodedEstimator):
+    """A model from `sklearn.ensemble`. Subclasses write `_build`."""
+
     _fills_missing = False  # the trees learn where to send a missing value
+    _reach = 1e3  # beside a huge value, the others would all round to one z-score
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         raise NotImplementedError
@@ -29,7 +32,7 @@ class _TreeEnsemble(EncodedEstimator):
             return predict(inputs.clip(-1e30, 1e30))  # the forest works in single precision
 
 
-class _Forest(_TreeEnsemble):
+class _Forest(TreeEnsemble):
     cost = Cost(0.06, 12.0)
     ensemble = True
 
@@ -111,7 +114,7 @@ class RandomForestRegressor(_Forest, EncodedRegressor):
         return ensemble.RandomForestRegressor(**self._settings(0.5))
 
 
-class _Boosting(_TreeEnsemble):
+class _Boosting(TreeEnsemble):
     cost = Cost(0.05, 1.5, per_class=True)
 
     def __init__(

@@ -21,6 +21,12 @@ def _exponential(exponents: np.ndarray) -> np.ndarray:
     return np.exp(exponents.clip(LEAST_EXPONENT, 0.0, out=exponents), out=exponents)
 
 
+def squared_distances(inputs: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Shape (n_rows, n_centres)."""
+    left, right = _gaussian_factors(inputs, centres, -1.0)
+    return np.maximum(left @ right, 0.0)
+
+
 def gaussians(inputs: np.ndarray, centres: np.ndarray, gamma: float) -> np.ndarray:
     """exp(-gamma |x - c|²), of shape (n_rows, n_centres)."""
     left, right = _gaussian_factors(inputs, centres, gamma)
