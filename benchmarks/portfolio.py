@@ -29,7 +29,9 @@ def split(folder, names, n_splits):
     """Each split tests a different third of the rows."""
     for half in HALVES.values():
         for name, kind, frame in tables(half):
-            dealer = (KFold if kind == "numbers" else StratifiedKFold)(3, shuffle=True, random_state=7)
+            dealer = (KFold if kind == "numbers" else StratifiedKFold)(
+                3, shuffle=True, random_state=7
+            )
             for number, parts in enumerate(list(dealer.split(frame, frame["y"]))[:n_splits]):
                 if names and name not in names:
                     continue
@@ -51,7 +53,11 @@ def run(folder, names, n_splits):
             seconds = sum(os.times()[2:4]) - sum(before[2:4])
             entry = json.loads(Path(out, "run/summary.json").read_text())["datasets"][0]
         chosen = entry["recommended"]
-        result = {"score": chosen["test"][entry["metric"]], "seconds": seconds, "model": chosen["name"]}
+        result = {
+            "score": chosen["test"][entry["metric"]],
+            "seconds": seconds,
+            "model": chosen["name"],
+        }
         (place / "tamiz.json").write_text(json.dumps(result))
 
 

@@ -39,12 +39,14 @@ class MidrangeRegressor(TableRegressor):
         return np.full(len(values), self.middle_)
 
 
+@pytest.mark.usefixtures("without_reports")
 @pytest.mark.parametrize(("fixed_cost", "status"), [(0.0, "done"), (1e9, "skipped")])
 def test_a_new_method_needs_one_line(fixed_cost, status, make_table, monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "tamiz.midrange", SimpleNamespace(Regressor=MidrangeRegressor))
     monkeypatch.setattr(MidrangeRegressor, "cost", Cost(fixed_cost, 1e-3))
     for name in set(LEARNERS) - {"linear"}:  # for speed
         monkeypatch.setattr(METHODS[name].traits(0), "plans", ())
+        monkeypatch.setattr(METHODS[name].traits(0), "portfolio", lambda aim: [])
     line = Method("midrange", "standard", None, "midrange.Regressor")
     monkeypatch.setitem(METHODS, line.name, line)
     table = make_table(150).drop(columns="y")

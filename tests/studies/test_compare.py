@@ -21,9 +21,9 @@ def test_a_real_signal_beats_the_constant(make_table):
     assert entry["hindsight"]["test"]["balanced_accuracy"] == pytest.approx(scores.max())
 
 
-def test_the_default_is_the_whole_grid_and_three_yardsticks(make_table):
+def test_the_default_is_the_whole_grid_and_the_portfolio(make_table):
     run = tamiz.compare(make_table(90), ignore="amount", folds=2, repeats=1, jobs=1)
-    assert run.summary["cells"] == {"planned": 21 * 22 + 4, "done": 466, "failed": 0, "skipped": 0}
+    assert run.summary["cells"] == {"planned": 21 * 22 + 10, "done": 472, "failed": 0, "skipped": 0}
 
 
 def test_more_classes_skip_what_does_not_apply(make_table):

@@ -12,19 +12,24 @@ from tamiz.core.errors import InputError
 from tamiz.engine.baselines import simple_baselines
 from tamiz.engine.cells import PROCEDURE
 from tamiz.engine.dataset import Contender
+from tamiz.engine.fitting import is_balanced
 from tamiz.engine.predictions import PARTS
+from tamiz.evaluation.blend import class_scores
 from tamiz.evaluation.choice import choose
 from tamiz.evaluation.drift import Timeline, drift_error
 from tamiz.evaluation.goal import UNMET, Goal
 from tamiz.evaluation.metrics import direction
 from tamiz.evaluation.search import Search, Vote
 from tamiz.evaluation.verdict import Difference, Evidence, paired_difference
+from tamiz.methods.calibration import Calibration, rare_first
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from tamiz.engine.dataset import Aside
     from tamiz.engine.predictions import Predictions
+
+_CALIBRATED_ROWS = 4000
 
 
 class Analysis:
@@ -54,6 +59,7 @@ class Analysis:
         self.votes: dict[str, Vote] = {}
         self.others = {baseline.name: baseline for baseline in self.baselines}
         self.roles: dict[str, str] = {}
+        self._calibrations: dict[str, Calibration] = {}
         self.notices: list[str] = []
         self.asides: list[tuple[Aside, Analysis]] = []
         self._choose()
@@ -74,7 +80,7 @@ class Analysis:
         members = [self.predictions.cells[member].name for member in vote.members]
         if vote.kind == "single":
             return members[0]
-        name = f"mixture of {len(members)}"
+        name = f"{vote.kind} of {len(members)}"
         if vote.kind == "intersection":
             name = f"intersection: {' & '.join(sorted(members))}"
         self.votes[name] = vote
@@ -99,6 +105,28 @@ class Analysis:
             }
         return scores
 
+    def calibration(self, name: str) -> Calibration:
+        """What takes a model's confidences to probabilities at the real class shares."""
+        if name not in self._calibrations:
+            columns, shares = self._calibration_sample
+            scores = class_scores(self.contender(name).confidence[columns], len(shares))
+            y = self.predictions.truth.y[columns]
+            self._calibrations[name] = Calibration.learn(scores, y, shares, logarithmic=True)
+        return self._calibrations[name]
+
+    def probabilities(self, name: str) -> np.ndarray:
+        """A model's calibrated probabilities, of shape (n_columns, n_classes)."""
+        scores = class_scores(self.contender(name).confidence, self.dataset.n_classes)
+        return self.calibration(name).apply(scores)
+
+    @cached_property
+    def _calibration_sample(self) -> tuple[np.ndarray, np.ndarray]:
+        """Some validation columns, and the class shares among them all."""
+        columns = self.predictions.columns("validation")
+        y = self.predictions.truth.y[columns]
+        shares = np.bincount(y, minlength=self.dataset.n_classes) / len(y)
+        return columns[rare_first(y, _CALIBRATED_ROWS, 0)], shares
+
     def ranked(self, part: str, names: Sequence[str]) -> list[str]:
         """Best first by the study's metric, with undefined scores last."""
         metric = self.dataset.goal.metric
@@ -120,6 +148,7 @@ class Analysis:
             stored.confidence.take(columns, axis=1),
             stored.events(columns),
             votes=self.dataset.votes,
+            balanced=np.array([*map(is_balanced, stored.cells)]) if self.dataset.blends else None,
             handicaps=self._handicaps(cell.name for cell in stored.cells),
         )
 
@@ -167,7 +196,7 @@ class Analysis:
     def _choose_by_other_metrics(self) -> None:
         for metric in ("overall", "ppv"):
             search = self.search(goal=replace(self.dataset.goal, metric=metric))
-            plain = [finalist for finalist in search.finalists() if finalist[0].kind != "mixture"]
+            plain = [f for f in search.finalists() if f[0].kind in ("single", "intersection")]
             vote, merit = max(plain, key=lambda finalist: finalist[1])
             if merit > UNMET:
                 self.roles[f"best_{metric}"] = self.add_vote(vote)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.engine.cells import LAST
 from tamiz.engine.dataset import Contender
-from tamiz.engine.fitting import above, prediction_type
+from tamiz.engine.fitting import above, no_confidence, prediction_type
 from tamiz.evaluation.goal import best_threshold
 
 if TYPE_CHECKING:
@@ -52,7 +52,9 @@ def simple_baselines(dataset: Dataset) -> list[Contender]:
         values = [rule(dataset, fold.train) for fold in dataset.folds]
         prediction = np.repeat(values, [len(fold.held) for fold in dataset.folds])
         prediction = prediction.astype(prediction_type(dataset.n_classes))
-        baselines.append(Contender(name, prediction, np.zeros(len(prediction), np.float32)))
+        baselines.append(
+            Contender(name, prediction, no_confidence(len(prediction), dataset.n_classes))
+        )
     return baselines
 
 

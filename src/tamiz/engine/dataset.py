@@ -59,7 +59,8 @@ class Dataset:
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
     cells, skipped : all that are planned, and by name the reasons not to run some. See `plan`.
     baselines : what the search has to beat; the best constant if there are none.
-    votes : whether votes among cells compete with single ones.
+    identifiers : the columns, not inputs, that name the rows or their batches.
+    votes, blends : whether votes among cells, and a blend of them, compete with single ones.
     handicaps : by a model's name, the share of its error by which it must beat the others.
     columns : how each input, and the target, was written in the user's table.
     notices : plain sentences for the user about how the data were used.
@@ -80,7 +81,9 @@ class Dataset:
     cells: list[Cell] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
     baselines: list[Contender] = field(default_factory=list)
+    identifiers: list[str] = field(default_factory=list)
     votes: bool = True
+    blends: bool = False
     handicaps: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
     times: np.ndarray | None = None

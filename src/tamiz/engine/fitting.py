@@ -89,14 +89,14 @@ class FittedCell:
         return cls(preparation, estimator.fit_rows(rows), rows.n_classes)
 
     def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Predictions, and for two classes the confidence in the positive one (else zeros)."""
+        """Predictions and confidences, as `no_confidence` lays them out."""
         return self.predict_stages(self.preparation.stages(values))
 
     def predict_stages(self, stages: list[np.ndarray]) -> tuple[np.ndarray, np.ndarray]:
-        confidence = np.zeros(len(stages[0]), dtype=np.float32)
-        if self.n_classes == 2:
+        confidence = no_confidence(len(stages[0]), self.n_classes)
+        if self.n_classes:
             proba = self.estimator.proba_rows(stages[-1])
-            confidence = proba[:, 1].astype(np.float32)
+            confidence[:] = proba[:, 1] if self.n_classes == 2 else proba
             prediction = most_probable(proba)
             if self.threshold is not None:
                 prediction = above(confidence, self.threshold)
@@ -112,6 +112,22 @@ class FittedCell:
 def above(confidence: np.ndarray, threshold: float) -> np.ndarray:
     # In single precision a threshold between two neighbours could round onto one of them.
     return confidence.astype(float) > threshold
+
+
+def no_confidence(n_rows: int, n_classes: int) -> np.ndarray:
+    """Zeros, in the form of a model's own probabilities before any calibration.
+
+    That is the positive class's of two, a column for each of several, and nothing for numbers.
+    """
+    return np.zeros((n_rows, n_classes) if n_classes > 2 else n_rows, np.float32)
+
+
+def is_balanced(cell: Cell) -> bool:
+    """Whether a cell's probabilities are roughly as if all classes were equally common."""
+    kinds = {METHODS[spec.name].kind for spec in (*cell.steps, cell.method)}
+    return bool(kinds & {"imbalance-aware", "resampler"}) or bool(
+        cell.method.parameters.get("balanced")
+    )
 
 
 def prediction_type(n_classes: int) -> type:

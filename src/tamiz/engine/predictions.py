@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.engine.cells import Cell
-from tamiz.engine.fitting import above, prediction_type
+from tamiz.engine.fitting import above, no_confidence, prediction_type
 from tamiz.evaluation.goal import best_threshold
 from tamiz.evaluation.metrics import Truth
 
@@ -52,6 +52,7 @@ class Predictions:
     logs : one for every planned cell.
     cells : the cells that are done, in the order of the matrices' rows.
     prediction, confidence : arrays of shape (len(cells), n_columns)
+        For several classes, `confidence` has a further axis for the class.
     row, fold, split, is_test : for each column, where it comes from.
     outcomes : for each fold, the outcomes by name, with whatever else a study measured.
     thresholds : for each tuned cell's name, the threshold from all validation rows.
@@ -94,7 +95,7 @@ class Predictions:
         run = [log for log in self.logs if log.status != "skipped"]
         shape = len(run), len(self.row)
         prediction: np.ndarray = np.zeros(shape, prediction_type(self.dataset.n_classes))
-        confidence = np.zeros(shape, np.float32)
+        confidence = np.repeat(no_confidence(shape[1], self.dataset.n_classes)[None], shape[0], 0)
         for number, by_name in enumerate(outcomes):
             part = self.dataset.folds[number].part
             columns = slice(*np.searchsorted(self.fold, [number, number + 1]))

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.core.stored import stored
+from tamiz.evaluation.blend import Blender, class_scores, tilted
 from tamiz.evaluation.goal import Goal, best_threshold
 from tamiz.evaluation.metrics import COUNT_METRICS, Counts, Truth, direction
 
@@ -22,12 +23,18 @@ MAX_MEMBERS = 7
 @stored("vote")
 @dataclass(frozen=True)
 class Vote:
-    """One model, or an alarm when the weights of the members that alarm exceed `threshold`."""
+    """One model, or several together.
+
+    An "intersection" or "mixture" alarms when the weights of the members that alarm exceed
+    `threshold`. A "blend" is the weighted mean of their predicted numbers, or of their
+    probabilities times their `tilts`; of two classes, it alarms above `threshold`.
+    """
 
     kind: str
     members: tuple[int, ...]
     weights: tuple[float, ...] = (1.0,)
     threshold: float = 0.5
+    tilts: tuple[tuple[float, ...], ...] = ()
 
     @classmethod
     def single(cls, member: int) -> Vote:
@@ -39,10 +46,22 @@ class Vote:
             return cls.single(members[0])
         return cls("intersection", members, (1.0,) * len(members), len(members) - 0.5)
 
-    def combine(self, alarms: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def combine(
+        self, predictions: np.ndarray, confidences: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Predictions and confidences from the members' own, of shape (n_members, n_rows)."""
-        support = _support(np.array(self.weights), alarms)
-        return (support > self.threshold).astype(alarms.dtype), support / sum(self.weights)
+        weights, total = np.array(self.weights), sum(self.weights)
+        if self.kind != "blend":
+            support = _support(weights, predictions)
+            return (support > self.threshold).astype(predictions.dtype), support / total
+        n_classes = len(self.tilts[0])
+        if not n_classes:
+            return weights @ predictions / total, confidences[0]
+        scores = tilted(class_scores(confidences, n_classes), np.array(self.tilts))
+        proba = np.tensordot((weights / total).astype(scores.dtype), scores, 1)
+        if n_classes > 2:
+            return proba.argmax(axis=1).astype(predictions.dtype), proba
+        return (proba[:, 1].astype(float) > self.threshold).astype(predictions.dtype), proba[:, 1]
 
     def cast(
         self, predictions: np.ndarray, confidences: np.ndarray
@@ -50,7 +69,7 @@ class Vote:
         """Predictions and confidences from those of all models."""
         if self.kind == "single":
             return predictions[self.members[0]], confidences[self.members[0]]
-        return self.combine(predictions[list(self.members)])
+        return self.combine(predictions[list(self.members)], confidences[list(self.members)])
 
 
 def _support(weights: np.ndarray, alarms: np.ndarray) -> np.ndarray:
@@ -66,6 +85,7 @@ class Search:
     predictions, confidences : arrays of shape (n_models, n_rows)
     events : for each positive row, the event behind it; None if each row is its own.
     votes : whether intersections and a weighted mixture compete with single models.
+    balanced : if given, a blend competes too. See `Blender`.
     handicaps : for numbers, the share of its error by which each model must beat the others.
     """
 
@@ -78,19 +98,23 @@ class Search:
         events: np.ndarray | None = None,
         *,
         votes: bool = True,
+        balanced: np.ndarray | None = None,
         handicaps: np.ndarray | float = 0.0,
     ) -> None:
         self.handicaps = handicaps
         self.goal, self.truth, self.events = goal, truth, events
         self.predictions, self.confidences = predictions, confidences
         self.votes = votes and truth.n_classes == 2 and goal.metric in COUNT_METRICS
+        self._blender = None
+        if balanced is not None and len(predictions) > 1:
+            self._blender = Blender(goal.metric, truth, predictions, confidences, balanced)
 
     def best(self) -> tuple[Vote, float]:
         """The winner on the rows as they are, and its merit."""
         return next(self.winners(np.ones((1, len(self.truth.y)))))
 
     def finalists(self) -> list[tuple[Vote, float]]:
-        """The best single model, intersection and mixture, with their merits."""
+        """The best single model, intersection, mixture and blend, with their merits."""
         return next(self._finalists(np.ones((1, len(self.truth.y)))))
 
     def winners(self, weights: np.ndarray) -> Iterator[tuple[Vote, float]]:
@@ -108,7 +132,7 @@ class Search:
         return direction(metric) * float(score[0, 0])
 
     def _finalists(self, weights: np.ndarray) -> Iterator[list[tuple[Vote, float]]]:
-        merits, accuracies = self._single_merits(weights)
+        merits, accuracies = self._merits(self.predictions, self.confidences, weights)
         for weight, merit, accuracy in zip(weights, merits, accuracies, strict=True):
             finalists = [(Vote.single(int(merit.argmax())), float(merit.max()))]
             if self.votes and len(self._distinct) > 1:
@@ -117,32 +141,52 @@ class Search:
                 finalists.append(self._intersection(pool, weight))
                 if len(pool) > 2:
                     finalists.append(self._mixture(pool, accuracy[pool], weight))
-            yield finalists
+            yield finalists + self._blend(weight)
 
-    def _single_merits(self, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _merits(
+        self, predictions: np.ndarray, confidences: np.ndarray, weights: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Each model's merit and, for two classes, its balanced accuracy."""
         metric, value = self.goal.metric, None
         if self.truth.n_classes != 2 or metric not in COUNT_METRICS:
             value = direction(metric) * self.truth.score(
-                metric, self.predictions, self.confidences, weights, or_chance=True
+                metric, predictions, confidences, weights, or_chance=True
             )
             if self.truth.n_classes != 2:
                 merit = value - self.handicaps * np.abs(value)
                 return np.where(np.isnan(merit), -np.inf, merit), value
-        counts = self.truth.counts(self.predictions, weights)
+        counts = self.truth.counts(predictions, weights)
         hits = counts.tp
         if self.goal.needs_hits and self.events is not None:
-            hits = np.stack([self._events_hit(weight) for weight in weights])
+            hits = np.stack([self._events_hit(predictions, weight) for weight in weights])
         accuracy = np.nan_to_num(counts.score("balanced_accuracy"), nan=0.5)
         return self.goal.merit(counts, hits, value), accuracy
 
-    def _events_hit(self, weight: np.ndarray) -> np.ndarray:
+    def _events_hit(self, predictions: np.ndarray, weight: np.ndarray) -> np.ndarray:
         rows = np.flatnonzero((self.truth.y == 1) & (weight > 0))
-        return events_hit(self.predictions[:, rows], np.asarray(self.events)[rows])
+        return events_hit(predictions[:, rows], np.asarray(self.events)[rows])
 
     @cached_property
     def _distinct(self) -> np.ndarray:
         return distinct_models(self.predictions)
+
+    def _blend(self, weight: np.ndarray) -> list[tuple[Vote, float]]:
+        """The blend and its merit; nothing if no blend is better than its best member."""
+        if self._blender is None:
+            return []
+        members, counts = self._blender.select(weight)
+        if len(members) < 2:
+            return []
+        tilts = tuple(map(tuple, self._blender.tilts[members].tolist()))
+        vote = Vote("blend", tuple(members.tolist()), tuple(counts.tolist()), tilts=tilts)
+        prediction, confidence = vote.cast(self.predictions, self.confidences)
+        # A half is the right threshold for these two metrics, and has no noise.
+        suited = self.goal.metric in ("accuracy", "balanced_accuracy") and not self.goal.needs_hits
+        if self.truth.n_classes == 2 and self.goal.metric in COUNT_METRICS and not suited:
+            level, merit = best_threshold(self.goal, confidence, self.truth.y, self.events, weight)
+            return [(replace(vote, threshold=level), merit)]
+        merits = self._merits(prediction[None], confidence[None], weight[None])[0]
+        return [(vote, float(merits[0, 0]))]
 
     def _intersection(self, pool: np.ndarray, weight: np.ndarray) -> tuple[Vote, float]:
         """Tries every subset of the pool, by counting rows per pattern of alarms."""

@@ -12,7 +12,8 @@ from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
 from tamiz.engine.cells import LAST, PROCEDURE
-from tamiz.engine.fitting import FittedCell, prediction_type
+from tamiz.engine.fitting import FittedCell, no_confidence, prediction_type
+from tamiz.evaluation.blend import class_scores
 from tamiz.methods.fitting import one_thread
 from tamiz.runs.storage import storable
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Cell
     from tamiz.evaluation.intervals import Intervals
     from tamiz.evaluation.search import Vote
+    from tamiz.methods.calibration import Calibration
     from tamiz.tables.records import ColumnRecord
 
 
@@ -43,6 +45,8 @@ class SavedModels:
     intervals : for a numeric target, each model's, from its held-out errors.
     study : what else the study needs to predict, such as a zone's ETAS model.
     columns : how each input, and the target, was written in the user's table.
+    calibrations : for a table's classes, each model's, from its validation rows.
+    identifiers : the columns that name the rows, and so are kept beside the predictions.
     """
 
     target: str
@@ -62,6 +66,8 @@ class SavedModels:
     columns: list[ColumnRecord] = field(default_factory=list)
     last_value: float | None = None
     tested: tuple[np.ndarray, float | None, float | None] | None = None
+    calibrations: dict[str, Calibration] = field(default_factory=dict)
+    identifiers: list[str] = field(default_factory=list)
 
     def check_loaded(self) -> None:
         """Use what was loaded, so that damage shows now and not in a later prediction."""
@@ -114,14 +120,28 @@ class SavedModels:
 
     def predict(self, model: str, values: np.ndarray) -> np.ndarray:
         """Class codes or numbers for encoded rows."""
-        name = self.resolve(model)
-        predictions = [self.fit(cell).predict(values)[0] for cell in self.members(name)]
+        return self.outputs(model, values)[0]
+
+    def probabilities(self, model: str, values: np.ndarray) -> np.ndarray:
+        """Calibrated probabilities at the real class shares, of shape (n_rows, n_classes)."""
+        return self.calibrated(model, self.outputs(model, values)[1])
+
+    def calibrated(self, model: str, confidence: np.ndarray) -> np.ndarray:
+        """The same, from the confidences that `outputs` gives."""
+        scores = class_scores(confidence, len(self.classes or ()))
+        return self.calibrations[self.resolve(model)].apply(scores)
+
+    def outputs(self, model: str, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Predictions and uncalibrated confidences, as a study stores them."""
+        name, n_classes = self.resolve(model), len(self.classes or ())
+        each = [self.fit(cell).predict(values) for cell in self.members(name) if len(values)]
+        if not each:
+            value = self.last_value if name == LAST else self.constant
+            constant: np.ndarray = np.full(len(values), value, prediction_type(n_classes))
+            return constant, no_confidence(len(values), n_classes)
         if name in self.votes:
-            return self.votes[name].combine(np.stack(predictions))[0]
-        if predictions:
-            return predictions[0]
-        value = self.last_value if name == LAST else self.constant
-        return np.full(len(values), value, prediction_type(len(self.classes or ())))
+            return self.votes[name].combine(*map(np.stack, zip(*each, strict=True)))
+        return each[0]
 
     def for_saving(self) -> SavedModels:
         """A copy that holds, fitted, those models with a role that are Tamiz's own."""

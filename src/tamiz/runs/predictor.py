@@ -33,8 +33,8 @@ class Predictor:
     def predict(self, frame: pd.DataFrame, model: str) -> pd.DataFrame:
         """A line for each row of `frame`, which has the inputs under their training names.
 
-        It has `prediction`; for numbers, a 90% interval; and the inputs unlike any in training.
-        `attrs["notes"]` names the labels that are not known.
+        It has `prediction`; for numbers, a 90% interval; the inputs unlike any in training; and for
+        classes, their probabilities. `attrs["notes"]` names the labels that are not known.
         """
         schema, name = self.models.schema, self.models.resolve(model)
         frame = frame[schema.names]
@@ -61,10 +61,14 @@ class Predictor:
 
     def _from_all_columns(self, values: np.ndarray, name: str) -> pd.DataFrame:
         models = self.models
-        prediction = models.predict(name, values) if len(values) else np.empty(0, int)
+        prediction, confidence = models.outputs(name, values)
         if models.classes:
             labels = pd.Categorical.from_codes(prediction, _typed(models.classes))
-            return pd.DataFrame({"prediction": labels})
+            result = pd.DataFrame({"prediction": labels, "outside_range": ""})
+            if name in models.calibrations:
+                columns = [f"probability_{label}" for label in models.classes]
+                return result.join(pd.DataFrame(models.calibrated(name, confidence), None, columns))
+            return result
         intervals = models.intervals[name]
         lower, upper = intervals.around(prediction, models.ahead(values))
         prediction = prediction.clip(intervals.floor)
@@ -118,9 +122,14 @@ def predict_table(predictor: Predictor, table: Any, model: str, reading: Reading
     """Columns are found by name, and others are ignored. `attrs["notes"]` says what to know."""
     models, source = predictor.models, source_name(table)
     name = models.resolve(model)
-    frame = read_like(table, [c for c in models.columns if c.name != models.target], *reading)
+    inputs = [column for column in models.columns if column.name != models.target]
+    frame = read_like(table, inputs, *reading, as_written=models.identifiers)
     with naming(source):
         result = predictor.predict(frame, model)
+    for column in frame.columns.intersection(models.identifiers).difference(
+        result.columns, sort=False
+    ):
+        result[column] = frame[column]
     if isinstance(table, pd.DataFrame) and len(table) == len(result):
         result.index = table.index
     notes = repair_notes(frame, source) + result.attrs["notes"]

@@ -173,7 +173,8 @@ class Run:
         -------
         DataFrame
             `prediction`, a 90% interval (`lower`, `upper`) for a numeric target, and
-            `outside_range`, which names the inputs unlike any in training.
+            `outside_range`, which names the inputs unlike any in training. Then come each class's
+            `probability_LABEL`, and any columns that identify the rows.
             `attrs["notes"]` says what else to know.
 
         Examples

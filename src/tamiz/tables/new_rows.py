@@ -30,6 +30,7 @@ def read_like(
     options: TableOptions,
     study: TableOptions | None = None,
     optional: Collection[str] = (),
+    as_written: Collection[str] = (),
 ) -> pd.DataFrame:
     """The recorded columns of a file or frame, in the kind, unit and scale that they had.
 
@@ -44,6 +45,8 @@ def read_like(
         only where the new table does not show its own.
     optional : list of str
         The columns that may be absent.
+    as_written : list of str
+        Other columns to give, untouched, if they are there.
 
     Returns
     -------
@@ -68,6 +71,9 @@ def read_like(
             for record in records
             if record.name in found
         }
+        for name in as_written:
+            if len(matches := matching_columns(cells.frame, name)) == 1:
+                columns[name] = cells.frame[matches[0]]
     frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
     others = cells.frame.drop(columns=list(found.values())).items()
     unused = [name for name, column in others if (column.notna() & (column != "")).any()]

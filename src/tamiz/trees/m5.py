@@ -85,6 +85,7 @@ class M5PRegressor(_M5):
     [40.0, 140.0]
     """
 
+    log_target = True
     tree_: Tree
     equations_: Equations
 

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
@@ -68,6 +68,8 @@ class RandomTreeClassifier(_RandomTree, TreeClassifier):
     >>> RandomTreeClassifier().fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
 
 @stored("random-tree-regressor")

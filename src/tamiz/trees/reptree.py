@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_count, check_flag
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES
 from tamiz.trees import nodes
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.compiled import borrowed, inner, kernel
@@ -97,6 +97,8 @@ class REPTreeClassifier(_REPTree, TreeClassifier):
     >>> REPTreeClassifier().fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
 
 @stored("reptree-regressor")

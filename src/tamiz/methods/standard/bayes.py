@@ -9,7 +9,7 @@ import numpy as np
 from tamiz.core.estimator import TableClassifier
 from tamiz.core.moments import moments
 from tamiz.core.stored import stored
-from tamiz.core.traits import Cost
+from tamiz.core.traits import SEVERAL_CLASSES, Cost
 from tamiz.methods.standard.base import softmax, without_weightless
 
 if TYPE_CHECKING:
@@ -34,6 +34,7 @@ class NaiveBayesClassifier(TableClassifier):
     ['sound', 'fault']
     """
 
+    plans = (SEVERAL_CLASSES,)
     cost = Cost(0.001, 0.05)
     log_prior_: np.ndarray
     numeric_: np.ndarray

@@ -10,8 +10,8 @@ from scipy.linalg import cholesky, solve_triangular
 from tamiz.core.parameters import check_flag
 from tamiz.core.stored import stored
 from tamiz.core.traits import Cost
+from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import softmax
-from tamiz.methods.standard.probabilities import BalancingClassifier
 
 if TYPE_CHECKING:
     from collections.abc import Mapping

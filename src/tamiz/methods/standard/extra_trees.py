@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from tamiz.core.traits import Cost
 from tamiz.methods.fitting import seed_from
+from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedRegressor
 from tamiz.methods.standard.forests import TreeEnsemble
-from tamiz.methods.standard.probabilities import BalancingClassifier
 
 if TYPE_CHECKING:
     from tamiz.core.traits import Aim

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tamiz.core.stored import stored
-from tamiz.core.traits import CLASSES, NUMBERS, Cost
+from tamiz.core.traits import CLASSES, NUMBERS, TWO_CLASSES, Cost
 from tamiz.methods.fitting import one_thread, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedEstimator, EncodedRegressor
 
@@ -177,7 +177,7 @@ class GradientBoostingClassifier(_Boosting, EncodedClassifier):
     ['sound', 'fault']
     """
 
-    plans = CLASSES
+    plans = (TWO_CLASSES,)  # elsewhere LightGBM does as well in a third of the time
     tuned = True
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
@@ -203,8 +203,6 @@ class GradientBoostingRegressor(_Boosting, EncodedRegressor):
     >>> GradientBoostingRegressor().fit(X, y).predict([[20], [70]]).round(-1).tolist()
     [40.0, 140.0]
     """
-
-    plans = (NUMBERS,)
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.HistGradientBoostingRegressor(**self._settings(n_rows))

@@ -10,9 +10,10 @@ from scipy.linalg import solve
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
 from tamiz.core.traits import Cost
+from tamiz.methods.calibration import Calibration, rare_first
 from tamiz.methods.fitting import add_note, seed_from
+from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
-from tamiz.methods.standard.probabilities import BalancingClassifier, Calibration, rare_first
 from tamiz.methods.standard.relevance import Kernel, inverse
 
 if TYPE_CHECKING:
@@ -162,7 +163,7 @@ class GaussianProcessClassifier(_GaussianProcess, BalancingClassifier):
         y, weight = y[used], np.ones(len(used)) if weight is None else weight[used]
         weight = weight * weight.sum() / len(shares) / np.bincount(y, weight)[y]
         scores = self._solve(inputs[used], np.eye(len(shares))[y] - 1 / len(shares), weight)
-        self.calibration_ = Calibration.learn(scores, y[: len(scores)], shares)[0]
+        self.calibration_ = Calibration.learn_evenly(scores, y[: len(scores)], shares)
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
         return self.calibration_.apply(self.kernel_.weighted_sum(inputs, self.centres_, self.coef_))

@@ -9,8 +9,8 @@ import numpy as np
 from tamiz.core.parameters import check_choice, check_count, check_number
 from tamiz.core.traits import Cost
 from tamiz.methods.fitting import seed_from
+from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
-from tamiz.methods.standard.probabilities import BalancingClassifier
 
 if TYPE_CHECKING:
     from tamiz.core.traits import Aim

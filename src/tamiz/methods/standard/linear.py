@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from tamiz.core.stored import stored
-from tamiz.core.traits import CLASSES, NUMBERS, Cost
+from tamiz.core.traits import CLASSES, NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
 
@@ -71,6 +71,7 @@ class LinearRegressor(CoefficientRegressor):
     [40.0, 140.0]
     """
 
+    log_target = True
     plans = (NUMBERS,)
     cost = Cost(0.001, 0.05, one_hot=True)
 
@@ -147,6 +148,7 @@ class LinearSVMClassifier(CoefficientClassifier):
     ['sound', 'fault']
     """
 
+    plans = (SEVERAL_CLASSES,)
     cost = Cost(0.005, 1.0, one_hot=True, per_class=True)
 
     def __init__(self, C: float = 1.0, max_iter: int = 200) -> None:

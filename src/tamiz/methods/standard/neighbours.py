@@ -11,7 +11,7 @@ from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import bounds
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS, Cost
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.standard.base import without_weightless
 
 if TYPE_CHECKING:
@@ -125,6 +125,8 @@ class NeighbourClassifier(_Neighbours, TableClassifier):
     >>> NeighbourClassifier().fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
     def proba_rows(self, values: np.ndarray) -> np.ndarray:
         return self._mean_of_neighbours(values)

@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS, Cost
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -104,6 +104,8 @@ class MLPClassifier(_Perceptron, EncodedClassifier):
     >>> MLPClassifier().fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn import neural_network

@@ -13,8 +13,8 @@ from scipy.linalg import lapack
 from scipy.optimize import minimize
 
 from tamiz.core.stored import stored
+from tamiz.methods.calibration import rare_first
 from tamiz.methods.standard.kernels import LEAST_EXPONENT, blocks, squared_distances
-from tamiz.methods.standard.probabilities import rare_first
 
 _ROWS = 300  # time grows with the cube of this; more changes the scales little
 _STEPS = 10

@@ -9,7 +9,7 @@ from sklearn.base import is_classifier
 
 from tamiz.core.parameters import check_choice, check_count
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS, Cost
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.fitting import add_note, sample_positions
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -138,6 +138,8 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
     >>> SVMClassifier().fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    plans = (SEVERAL_CLASSES,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn.svm import SVC

@@ -10,9 +10,10 @@ import numpy as np
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
 from tamiz.core.traits import Cost
+from tamiz.methods.calibration import Calibration, rare_first
 from tamiz.methods.fitting import add_note, sample_positions, seed_from
+from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
-from tamiz.methods.standard.probabilities import BalancingClassifier, Calibration, rare_first
 from tamiz.methods.standard.relevance import Kernel
 
 if TYPE_CHECKING:
@@ -152,9 +153,10 @@ class TunedSVMClassifier(_TunedSVM, BalancingClassifier):
                 held, rest = fold == k, (fold != k) | alone
                 coef, offset = _pairwise_machines(gram[rest][:, rest], y[rest], weight[rest], cost)
                 scores[held] = _class_scores(gram[held][:, rest] @ coef + offset, len(shares))
-            calibration, loss = Calibration.learn(scores, y, shares)
-            if loss < least:
-                least, self.kernel_, self.C_, self.calibration_ = loss, kernel, cost, calibration
+            calibration = Calibration.learn_evenly(scores, y, shares)
+            if calibration.loss < least:
+                self.kernel_, self.C_, self.calibration_ = kernel, cost, calibration
+                least = calibration.loss
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
         calibration = self.calibration_

@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from tamiz.runs.results.common import StudyFindings
     from tamiz.studies.common.settings import Execution, Settings
 
-_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "pandas")
+_LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "lightgbm", "pandas")
 
 
 @dataclass(frozen=True)

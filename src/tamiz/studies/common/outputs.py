@@ -88,8 +88,14 @@ def write_predictions(analysis: Analysis, folder: RunFolder, file: str) -> None:
         place["time"] = analysis.dataset.issued[stored.row]
     contenders = [analysis.contender(name) for name in analysis.names]
     write(file, {c.name: readable(c.prediction) for c in contenders})
-    if analysis.dataset.n_classes == 2:
-        write(f"{file}.confidence", {c.name: c.confidence for c in contenders})
+    if classes:
+        write(f"{file}.confidence", {c.name: _one_column(c.confidence) for c in contenders})
+
+
+def _one_column(confidence: np.ndarray) -> pa.Array:
+    if confidence.ndim == 1:
+        return pa.array(confidence)
+    return pa.FixedSizeListArray.from_arrays(confidence.round(4).ravel(), confidence.shape[1])
 
 
 def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
@@ -98,6 +104,7 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
     fold = first_test(dataset.folds)
     number = dataset.folds.index(fold)
     rows = fold.train
+    calibrates = dataset.classes and dataset.issued is None  # a catalog has its probability model
     return SavedModels(
         target=dataset.target,
         schema=dataset.schema,
@@ -113,6 +120,8 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         last_value=None if dataset.periods is None else last_value(dataset, rows),
         study=study,
         columns=dataset.columns,
+        calibrations={name: analysis.calibration(name) for name in analysis.names if calibrates},
+        identifiers=dataset.identifiers,
     )
 
 

@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+import numpy as np
+
 from tamiz.core.errors import InputError
-from tamiz.core.traits import target_kind
+from tamiz.core.traits import Aim, target_kind
 from tamiz.engine.cells import Cell, Spec, expand, expand_chain
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
+from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS, look_up, names_of
 
 if TYPE_CHECKING:
@@ -103,6 +106,32 @@ def regression_cells(settings: SearchSettings, *, skewed: bool) -> list[Cell]:
             for value in values
         ]
     return distinct(cells)
+
+
+def portfolio_cells(settings: SearchSettings, dataset: Dataset) -> list[Cell]:
+    """The strong methods that a table's default plan adds, set to suit its metric and target."""
+    if settings.method:
+        return []
+    n_classes, metric = dataset.n_classes, dataset.goal.metric
+    balanced = metric == "balanced_accuracy" and dataset.goal.min_ppv is None
+    aim = Aim(balanced, absolute=metric in ("mae", "rae", "within_tolerance"))
+    chains = ["none"] if n_classes else settings.prepare or ["none"]
+    logged = ["log"] if not settings.prepare and _has_long_tail(dataset) else []
+    cells = []
+    for name in (name for name, method in METHODS.items() if method.serves(n_classes)):
+        traits = METHODS[name].traits(n_classes)
+        variants = traits.portfolio(aim) or ([{}] if target_kind(n_classes) in traits.plans else [])
+        for cell in cross([*chains, *logged * traits.log_target], [name], settings.grid, n_classes):
+            for parameters in variants:
+                method = Spec(name, parameters | cell.method.parameters)
+                tuned = cell.tuned and not method.parameters.get("balanced")
+                cells.append(Cell(cell.steps, method, tuned))
+    return cells
+
+
+def _has_long_tail(dataset: Dataset) -> bool:
+    y = dataset.y[first_test(dataset.folds).train]
+    return not dataset.classes and y.min() >= 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3
 
 
 def framing_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:

@@ -20,7 +20,7 @@ from tamiz.tables.likeness import Scores, label_codes
 from tamiz.tables.new_rows import held_like
 from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, read_table
-from tamiz.tables.roles import Roles, choose_inputs
+from tamiz.tables.roles import Roles, choose_inputs, is_identifier
 from tamiz.tables.timing import find_time
 
 if TYPE_CHECKING:
@@ -80,6 +80,7 @@ class Table:
     notices: list[str] = field(default_factory=list)
     found: tuple[str, ...] = ()
     label: str | None = None
+    identifiers: list[str] = field(default_factory=list)
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, settings: TableSettings) -> Table:
@@ -93,7 +94,10 @@ class Table:
         table = cls(
             name, frame, roles.targets, inputs, roles.group, roles.time, roles.by, None, notices
         )
-        return table if settings.independent else table.with_found(roles)
+        table = table if settings.independent else table.with_found(roles)
+        unused = frame.columns.difference([*table.inputs, *roles.targets], sort=False)
+        naming_rows = [c for c in unused if c in (table.group, table.by) or is_identifier(frame[c])]
+        return replace(table, identifiers=naming_rows)
 
     def with_found(self, roles: Roles) -> Table:
         """With the batches and the time that the rows show, where the user named none.

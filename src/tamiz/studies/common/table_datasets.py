@@ -110,6 +110,7 @@ def table_dataset(
         goal=goal(settings, len(classes or ())),
         seed=settings.seed,
         time_limit=settings.time_limit,
+        identifiers=table.identifiers,
         columns=records_of(table.frame, [*table.inputs, target.column]),
         notices=notices,
     )

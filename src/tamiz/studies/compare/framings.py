@@ -60,6 +60,7 @@ def framed(dataset: Dataset, framing: str, settings: CompareSettings) -> tuple[D
         folds=folds,
         goal=Goal(settings.metric if settings.metric and applies else "balanced_accuracy"),
         tolerance=None,
+        blends=False,
         notices=[],
         asides=[],
     )

@@ -119,10 +119,12 @@ class _Plan:
             dataset = table_dataset(name, table, target, settings, rules)
         if dataset.classes:
             cells = plans.classification_cells(settings, dataset.n_classes)
-            dataset.plan(cells + small_tree_cells(settings))
+            cells += small_tree_cells(settings)
         else:
             dataset.tolerance = settings.tolerance
-            dataset.plan(plans.regression_cells(settings, skewed=skewed))
+            cells = plans.regression_cells(settings, skewed=skewed)
+        dataset.plan(plans.distinct([*cells, *plans.portfolio_cells(settings, dataset)]))
+        dataset.blends = True
         return dataset
 
     def _add_target(self, name: str, table: Table, target: Target, rules: SplitRules) -> None:
