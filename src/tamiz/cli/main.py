@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tamiz import __version__
-from tamiz.cli import fetch, forecast, inspect, methods, predict, report, studies
+from tamiz.cli import fetch, forecast, inspect, methods, predict, report, serve, studies
 from tamiz.core.errors import InputError, printable
 from tamiz.studies import STUDIES
 
@@ -22,6 +22,7 @@ _COMMANDS: tuple[Callable[..., None], ...] = (
     inspect.inspect,
     fetch.fetch,
     methods.methods,
+    serve.serve,
 )
 for command in _COMMANDS:
     app.command()(command)

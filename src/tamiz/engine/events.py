@@ -16,24 +16,27 @@ class Message:
 
 @dataclass(frozen=True, kw_only=True)
 class Planned:
-    """A data set that is about to be studied. The counts of rows are its first split's.
+    """A data set that is about to be studied. The counts are its first split's.
 
     Attributes
     ----------
-    classes : the target's labels, or None if it is a number.
     split : how the test rows are set aside, in words.
     notices : how the data are used.
+    unit : what the counts are of.
+    classes : the target's labels, if it has classes.
+    n_inputs, n_cells : for a study that sweeps cells.
     """
 
     name: str
     target: str
-    classes: list[str] | None
-    n_inputs: int
     n_training: int
     n_test: int
-    n_cells: int
     split: str
     notices: list[str]
+    unit: str = "row"
+    classes: list[str] | None = None
+    n_inputs: int | None = None
+    n_cells: int | None = None
 
 
 @dataclass(frozen=True)

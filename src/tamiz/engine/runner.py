@@ -99,8 +99,11 @@ class Runner:
     _workers_started: bool = False
     _unsaved: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, tasks: Sequence[Task]) -> None:
-        """Afterwards `result` has an answer for each task's key."""
+    def run(self, tasks: Sequence[Task], later_seconds: float = 0.0) -> None:
+        """Afterwards `result` has an answer for each task's key.
+
+        `later_seconds` is the rough time of tasks that will follow, which the estimate includes.
+        """
         waiting = [task for task in tasks if not self.checkpoints.has_result(task.key)]
         if len(waiting) < len(tasks):
             self.progress.say(f"Resuming: {len(tasks) - len(waiting)} of {len(tasks)} tasks done.")
@@ -108,7 +111,7 @@ class Runner:
             return
         # Longest first, so that no core is left with a long task at the end.
         pending = {task.key: task for task in sorted(waiting, key=lambda task: -task.seconds)}
-        total, spent = sum(task.seconds for task in waiting), 0.0
+        total, spent = sum(task.seconds for task in waiting) + later_seconds, 0.0
         results = self._on_cluster(pending) if self.cluster else self._on_cores(pending, total)
         with closing(results):
             for key, result, is_final in results:
@@ -117,7 +120,7 @@ class Runner:
                 else:
                     self._unsaved[key] = result
                 spent += pending.pop(key).seconds
-                share = min(spent / total, 1.0) if pending and total else 1.0
+                share = min(spent / total, 1.0) if (pending or later_seconds) and total else 1.0
                 self.progress.emit(Advance(len(tasks) - len(pending), len(tasks), share))
 
     def result(self, key: str) -> Any:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.tables.cells import unaccented
-from tamiz.tables.records import LABELS, NUMBERS
+from tamiz.tables.records import DATES, LABELS, NUMBERS
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -34,7 +34,7 @@ class Input:
     ----------
     record : its name, kind, unit and range.
     labels : those that the training rows have, if it holds labels.
-    usual : the commonest label or the median, as far as the model's rows tell.
+    usual : the commonest label, the median number, or the latest date.
     """
 
     record: ColumnRecord
@@ -59,7 +59,7 @@ def inputs_of(models: SavedModels) -> list[Input]:
 def _input(record: ColumnRecord, models: SavedModels) -> Input:
     values = _training_values(record.name, models)
     known = values[~np.isnan(values)]
-    if not len(known):
+    if record.kind == DATES or not len(known):
         return Input(record, [], record.high)
     if record.kind != LABELS:
         # A value that occurs, so that a count stays whole.

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.errors import InputError
+from tamiz.engine.events import Planned
 from tamiz.engine.sweep import Unusable
 from tamiz.evaluation.verdict import verdicts
 from tamiz.runs import storage
@@ -18,11 +19,12 @@ from tamiz.runs.results.common import CellCounts, NotStudied
 from tamiz.runs.results.quake import CatalogDescription
 from tamiz.seismic.catalogs.examples import EXAMPLES
 from tamiz.seismic.catalogs.reading import read_catalog
+from tamiz.seismic.quality import day_text
 from tamiz.seismic.zones import Zone, parse_zone
 from tamiz.studies.backtest.outcome import Outcome
 from tamiz.studies.backtest.periods import ZoneTest, plan_test
 from tamiz.studies.backtest.tables import daily_table, predictions_table, results_table
-from tamiz.studies.backtest.tasks import DaysTask, Period, PeriodTask
+from tamiz.studies.backtest.tasks import DaysTask, Period, PeriodTask, day_seconds
 from tamiz.studies.common.launch import Output, launch
 from tamiz.studies.common.sources import Source, sources_of
 
@@ -68,6 +70,8 @@ class _Plan:
             with self.unusable.catching(name):
                 self.tests[name] = plan_test(catalog, zone, settings)
         self.unusable.require(self.tests)
+        for name, test in self.tests.items():
+            progress.emit(_planned(name, test))
 
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
         periods = self._fit(runner)
@@ -121,7 +125,8 @@ class _Plan:
             ]
             for i, (name, test) in enumerate(self.tests.items())
         }
-        runner.run([task for each in tasks.values() for task in each])
+        later = sum(_days_seconds(test, self.settings) for test in self.tests.values())
+        runner.run([task for each in tasks.values() for task in each], later)
         periods = {}
         for name, each in tasks.items():
             results = [runner.result(task.key) for task in each]
@@ -163,3 +168,22 @@ class _Plan:
             min_depth=self.settings.min_depth,
             max_depth=self.settings.max_depth,
         )
+
+
+def _planned(name: str, test: ZoneTest) -> Planned:
+    history, tested = test.selection.history, test.tested
+    return Planned(
+        name=name,
+        target=f"events from M{history.mc:g} up",
+        unit="event",
+        n_training=int(tested.start - np.searchsorted(history.days, test.selection.start)),
+        n_test=int(tested.stop - tested.start),
+        split=f"by time: from {day_text(test.edges[0])} on",
+        notices=list(test.selection.notices),
+    )
+
+
+def _days_seconds(test: ZoneTest, settings: BacktestSettings) -> float:
+    """The daily forecasts' rough time, before it is known whether both models will make them."""
+    work = test.selection.history, test.poisson_rate, settings.simulations
+    return len(test.days) * sum(day_seconds(*work, richer) for richer in (False, True))

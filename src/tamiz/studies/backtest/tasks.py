@@ -79,9 +79,8 @@ class DaysTask(Task):
 
     @property
     def seconds(self) -> float:
-        an_event = 1.5e-6 if self.model.network is None else 1e-5
-        a_day = 0.02 + 0.1 * min(self.model.usual_rate, 1) + 1e-6 * len(self.history.days)
-        return 1 + len(self.days) * (a_day + an_event * self.simulations * self.model.usual_rate)
+        rate, richer = self.model.usual_rate, self.model.network is not None
+        return 1 + len(self.days) * day_seconds(self.history, rate, self.simulations, richer)
 
     def run(self) -> list[DayScore]:
         process, grid = Process(self.model, self.history), Grid.over(self.model.zone)
@@ -95,3 +94,9 @@ class DaysTask(Task):
 
     def _seed_for(self, day: float) -> int:
         return int(np.random.SeedSequence([self.seed, int(day) % 2**32]).generate_state(1)[0])
+
+
+def day_seconds(history: History, rate: float, simulations: int, richer: bool) -> float:
+    """The rough time of one day's forecast, where `rate` events come in a usual day."""
+    an_event = 1e-5 if richer else 1.5e-6
+    return 0.02 + 0.1 * min(rate, 1) + 1e-6 * len(history.days) + an_event * simulations * rate

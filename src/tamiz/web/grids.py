@@ -1,0 +1,50 @@
+"""A data frame as the text of a page's table."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+import pandas as pd
+
+from tamiz.core.schema import is_nominal
+from tamiz.web.templating import figure
+
+if TYPE_CHECKING:
+    from collections.abc import Callable
+
+
+class Cell(NamedTuple):
+    """`number` is what the cell is sorted by, if it has one."""
+
+    text: str
+    number: float | None = None
+
+
+@dataclass(frozen=True)
+class Grid:
+    """`numeric` says of each column whether it holds numbers."""
+
+    headings: list[str]
+    numeric: list[bool]
+    rows: list[tuple[Cell, ...]]
+
+    @classmethod
+    def of(cls, frame: pd.DataFrame, write: Callable[[float], str] = figure) -> Grid:
+        columns = [column for _, column in frame.items()]
+        return cls(
+            [str(name) for name in frame.columns],
+            [pd.api.types.is_numeric_dtype(c) and not is_nominal(c) for c in columns],
+            list(zip(*(_cells(column, write) for column in columns), strict=True)),
+        )
+
+
+def _cells(column: pd.Series, write: Callable[[float], str]) -> list[Cell]:
+    def cell(value: object) -> Cell:
+        if isinstance(value, pd.Timestamp):
+            return Cell(f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00"))
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return Cell(write(value), value)
+        return Cell(str(value))
+
+    return [Cell("") if pd.isna(value) else cell(value) for value in column.tolist()]

@@ -1,0 +1,1 @@
+"""The pages. Each module has the views of one screen, and its `ROUTES`."""
