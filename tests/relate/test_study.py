@@ -167,3 +167,14 @@ def test_a_real_table_has_its_copy_and_its_batches_pointed_out(shared, quick):
     assert run.summary["totals"] == [{"name": "concrete", "parts": ["concrete2"]}]
     assert "concrete2" not in run.models("concrete").schema.names
     assert "--group" in run.summary["notices"][-1]
+
+
+def test_test_rows_do_not_choose_the_columns(without_reports):
+    rng = np.random.default_rng(0)
+    jobs = pd.DataFrame(rng.uniform(10, 99, (90, 3)).round(), columns=["wood", "brick", "floors"])
+    jobs["all"] = jobs["wood"] + jobs["brick"]
+    quick = {"target": "wood", "method": "linear", "prepare": "none", "repeats": 1, "quiet": True}
+    first = tamiz.relate(jobs, **quick)
+    jobs.loc[first.predictions().query("part == 'test'")["row"], "wood"] += 7
+    second = tamiz.relate(jobs, **quick)
+    assert first.models().schema.names == second.models().schema.names == ["brick", "floors"]

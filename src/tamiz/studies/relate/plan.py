@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from tamiz.core.errors import InputError
 from tamiz.engine.sweep import Unusable, sweep
 from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE, correlate
-from tamiz.evaluation.splits import FEWEST_ROWS
+from tamiz.evaluation.splits import FEWEST_ROWS, first_test
 from tamiz.runs.partial_inputs import RATIO, Background
 from tamiz.runs.results.common import Tested
 from tamiz.runs.results.relate import Findings, RelateEntry, Relation
@@ -83,11 +83,20 @@ class _Plan:
             for target in table.targets:
                 name = target if kind is None else f"{target}, {kind}"
                 with self.unusable.catching(name):
-                    own = replace(table, inputs=self.sheet.inputs_for(table, target))
+                    own = self._without_giveaways(table, target)
                     self.kind_of[with_asides(own, partial(self._dataset, name, target))] = kind
         if not self.kind_of:
             name, reason = next(iter(self.unusable.reasons.items()))
             raise InputError(f"{source.name}: No column can be estimated. {name}: {reason}")
+
+    def _without_giveaways(self, table: Table, target: str) -> Table:
+        """The table with this target's inputs, which the first split's test rows do not choose."""
+        table = replace(table, inputs=[name for name in table.inputs if name != target])
+        if not table.inputs:
+            return table
+        split = table_dataset(target, table, Target(target), self.settings, self.rules)
+        test = split.origin[first_test(split.folds).held]
+        return replace(table, inputs=self.sheet.inputs_for(table, target, test))
 
     def _dataset(self, name: str, target: str, table: Table) -> Dataset:
         if not table.inputs:

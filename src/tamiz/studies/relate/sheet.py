@@ -36,7 +36,8 @@ class Sheet:
     ----------
     left_out : the names of the unused columns, by reason.
     zeroed : the columns in which a zero means "not recorded", with how many zeros each had.
-    barred : for each column, the totals and copies that would give it away.
+    totals : those of the whole table, for the report and the map.
+    numbers, allowed : the columns that can be in a total, and those that are inputs even so.
     """
 
     table: Table
@@ -44,7 +45,8 @@ class Sheet:
     left_out: dict[str, list[str]]
     zeroed: dict[str, int]
     totals: list[Total]
-    barred: dict[str, list[str]]
+    numbers: list[str]
+    allowed: list[str | None]
     notices: list[str]
 
     @property
@@ -56,8 +58,12 @@ class Sheet:
     def quantities(self) -> list[str]:
         return [name for name in self.columns if _is_number(self.table.frame[name])]
 
-    def inputs_for(self, table: Table, target: str) -> list[str]:
-        barred = [target, *self.barred.get(target, ())]
+    def inputs_for(self, table: Table, target: str, test: np.ndarray | None = None) -> list[str]:
+        """Without the totals and copies that give the target away, as all but `test` rows show."""
+        totals = self.totals
+        if test is not None:
+            totals = find_totals(self.numbers, encoded(self.table.frame[self.numbers].drop(test)))
+        barred = [target, *_barred(totals, self.allowed).get(target, ())]
         return [name for name in table.inputs if name not in barred]
 
 
@@ -107,7 +113,7 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
     notices += advice.about_zeros(frame[[column for column in numbers if column in usable]])
     totals = find_totals(numbers, encoded(frame[numbers]))
     totals = [t for t in totals if t.name in usable and any(part in usable for part in t.parts)]
-    return Sheet(table, size, left_out, zeroed, totals, _barred(totals, [*inputs, size]), notices)
+    return Sheet(table, size, left_out, zeroed, totals, numbers, [*inputs, size], notices)
 
 
 def _with_roles(
