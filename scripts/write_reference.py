@@ -29,7 +29,9 @@ def markdown(docstring):
             rows = [(*head.partition(" : ")[::2], text) for head, text in items]
             cells = [[f"`{name}`", kind, text] for name, kind, text in rows]
             lines = ["| " + " | ".join(c.replace("|", "\\|") for c in row) + " |" for row in cells]
-            parts.append("\n".join([f"| {title[:-1].lower()} | type | meaning |", "|---|---|---|", *lines]))
+            parts.append(
+                "\n".join([f"| {title[:-1].lower()} | type | meaning |", "|---|---|---|", *lines])
+            )
         elif title == "Returns":
             parts += [f"Returns {head}. {text}".strip() for head, text in items]
         else:
@@ -48,7 +50,9 @@ def section(level, name, member):
 
 
 def pages():
-    calls = [section(2, f"tamiz.{name}", getattr(tamiz, name)) for name in tamiz.__all__ if name != "Run"]
+    calls = [
+        section(2, f"tamiz.{name}", getattr(tamiz, name)) for name in tamiz.__all__ if name != "Run"
+    ]
     calls.append(section(2, "tamiz.Run", tamiz.Run))
     methods = inspect.getmembers(tamiz.Run, inspect.isfunction)
     calls += [section(3, f"Run.{name}", each) for name, each in methods if not name.startswith("_")]
@@ -57,10 +61,16 @@ def pages():
         paths = dict.fromkeys(filter(None, (method.classifier, method.regressor)))
         tasks = ["classification" if path == method.classifier else "regression" for path in paths]
         estimators.append(f"## `{method.name}`")
-        estimators += [section(3, f"tamiz.{p}", method.load(t)) for p, t in zip(paths, tasks, strict=True)]
+        estimators += [
+            section(3, f"tamiz.{p}", method.load(t)) for p, t in zip(paths, tasks, strict=True)
+        ]
     return {
         "api.md": ["# Python reference", ORIGIN, *calls],
-        "api-methods.md": ["# Reference of the methods", f"`tamiz.make` gives each by its name. {ORIGIN}", *estimators],
+        "api-methods.md": [
+            "# Reference of the methods",
+            f"`tamiz.make` gives each by its name. {ORIGIN}",
+            *estimators,
+        ],
     }
 
 

@@ -50,7 +50,7 @@ def test_the_error_of_an_exact_line_has_its_closed_form(study, line):
 def test_the_target_and_the_training_rows_are_untouched(study, line):
     before = line.copy()
     run = study(line[:200], test=line[200:], method="knn")
-    saved, tested = run.models(), run.predictions().query("part == 'test'")
+    saved, tested = run.models().as_tested(), run.predictions().query("part == 'test'")
     assert np.array_equal(np.column_stack([saved.values, saved.y]), before[:200])
     assert np.array_equal(tested["observed"], before["y"][200:])
     assert line.equals(before)

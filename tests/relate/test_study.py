@@ -149,8 +149,6 @@ def test_settings_that_the_table_calls_for_are_suggested(make_jobs):
 
     jobs = make_jobs()
     assert not notices(jobs)
-    batches = pd.concat([jobs[:30]] * 2, ignore_index=True)
-    assert "--group" in notices(batches)
     jobs.loc[::4, ["area", "concrete", "days"]] = 0
     assert "--zero-missing" in notices(jobs)
     assert "--zero-missing" not in notices(jobs, zero_missing=True)
@@ -162,11 +160,11 @@ def test_all_cases_are_every_combination():
     assert len(cells) == 2 * 4 * 3 * 2 * 6
 
 
-def test_a_real_table_has_its_copy_and_its_batches_pointed_out(shared, quick):
+def test_a_real_table_has_its_copy_and_its_batches_found(shared, quick):
     run = tamiz.relate(shared / "data/tables/building_material_intensity.csv", **quick)
     assert run.summary["totals"] == [{"name": "concrete", "parts": ["concrete2"]}]
     assert "concrete2" not in run.models("concrete").schema.names
-    assert "--group" in run.summary["notices"][-1]
+    assert run.entry("concrete")["batches"] == "authors"
 
 
 def test_test_rows_do_not_choose_the_columns(without_reports):

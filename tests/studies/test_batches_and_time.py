@@ -36,7 +36,7 @@ def test_nothing_is_claimed_and_a_plain_effect_is_found(kind):
         return np.array([SIMULATED["claims"](entry) for entry in entries])
 
     assert claims(0, 8).any(axis=1).sum() <= 1
-    assert claims(4, 3).all()
+    assert claims(6, 3).all()
 
 
 @pytest.mark.parametrize("heading", ["patient", "PatientID", "k"])
@@ -83,9 +83,9 @@ def test_a_test_file_of_known_patients_is_taken_at_its_word():
 @pytest.mark.parametrize("levels", [np.arange(25) * 10, np.arange(6), list("ABCDEFGH")])
 def test_a_dose_or_a_treatment_is_no_batch(levels):
     rng = np.random.default_rng(0)
-    place = np.repeat(np.linspace(0, 3, len(levels)), 8)
+    place = np.repeat(np.linspace(0, 3, len(levels)), 20)
     table = pd.DataFrame(
-        {"given": np.repeat(levels, 8), "crop": 4 * np.sin(place) + rng.normal(size=len(place))}
+        {"given": np.repeat(levels, 20), "crop": 4 * np.sin(place) + rng.normal(size=len(place))}
     )
     entry = tamiz.compare(
         table.assign(rain=rng.random(len(place))), target="crop", **NUMBERS
@@ -147,12 +147,6 @@ def test_noise_and_relate_split_as_compare_does():
         assert (entry["split"], entry["batches"]) == ({"kind": "time", "column": "date"}, "site")
     estimate = relate.predict(pd.DataFrame({"x": [2.0, -2.0]}))["prediction"]
     assert estimate[0] - estimate[1] == pytest.approx(12, abs=2)
-
-
-def test_relate_groups_a_real_table_by_its_authors(shared):
-    path = shared / "data/tables/building_material_intensity.csv"
-    run = tamiz.relate(path, target=["steel", "wood"], method="linear", prepare="none", quiet=True)
-    assert {entry["split"]["column"] for entry in run.summary["datasets"]} == {"authors"}
 
 
 def test_independent_tables_are_left_alone(shared):

@@ -138,19 +138,30 @@ class Analysis:
         return {cell.name: position for position, cell in enumerate(self.predictions.cells)}
 
     def search(self, split: int | None = None, goal: Goal | None = None) -> Search:
-        """The choice on one split's validation rows, or on all."""
-        stored = self.predictions
+        """The choice on one split's validation rows, among its `_rivals`, or on all."""
+        stored, rivals = self.predictions, self._rivals(split)
+        cells = [stored.cells[position] for position in rivals]
         columns = stored.columns("validation", split)
         return Search(
             goal or self.dataset.goal,
             stored.truth.at(columns),
-            stored.prediction.take(columns, axis=1),
-            stored.confidence.take(columns, axis=1),
+            stored.prediction[np.ix_(rivals, columns)],
+            stored.confidence[np.ix_(rivals, columns)],
             stored.events(columns),
             votes=self.dataset.votes,
-            balanced=np.array([*map(is_balanced, stored.cells)]) if self.dataset.blends else None,
-            handicaps=self._handicaps(cell.name for cell in stored.cells),
+            balanced=np.array([*map(is_balanced, cells)]) if self.dataset.blends else None,
+            handicaps=self._handicaps(cell.name for cell in cells),
         )
+
+    def _rivals(self, split: int | None) -> np.ndarray:
+        """The cells that a split may choose. Another split's race has seen its test rows."""
+        leaders, cells = self.dataset.leaders, self.predictions.cells
+        own = [
+            i
+            for i, c in enumerate(cells)
+            if split is None or not leaders or c.name in leaders[split]
+        ]
+        return np.array(own or range(len(cells)))
 
     def _handicaps(self, names: Iterable[str]) -> np.ndarray:
         return np.array([self.dataset.handicaps.get(name, 0.0) for name in names])
@@ -271,7 +282,8 @@ class Analysis:
         for split in range(self.dataset.n_splits):
             own = stored.split == split
             winner, _ = self.search(split).best()
-            cast = winner.cast(stored.prediction[:, own], stored.confidence[:, own])
+            rivals = np.ix_(self._rivals(split), np.flatnonzero(own))
+            cast = winner.cast(stored.prediction[rivals], stored.confidence[rivals])
             prediction[own], confidence[own] = cast
         return Contender(PROCEDURE, prediction, confidence)
 

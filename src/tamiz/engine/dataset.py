@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -61,6 +62,8 @@ class Dataset:
     baselines : what the search has to beat; the best constant if there are none.
     identifiers : the columns, not inputs, that name the rows or their batches.
     votes, blends : whether votes among cells, and a blend of them, compete with single ones.
+    budget : the estimated CPU seconds to spend. Beyond that the cells race; see `engine.race`.
+    leaders : after a race, the names of the cells that it left, for each split.
     handicaps : by a model's name, the share of its error by which it must beat the others.
     columns : how each input, and the target, was written in the user's table.
     notices : plain sentences for the user about how the data were used.
@@ -84,6 +87,8 @@ class Dataset:
     identifiers: list[str] = field(default_factory=list)
     votes: bool = True
     blends: bool = False
+    budget: float = math.inf
+    leaders: list[list[str]] | None = None
     handicaps: dict[str, float] = field(default_factory=dict)
     tolerance: float | None = None
     times: np.ndarray | None = None

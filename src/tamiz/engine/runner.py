@@ -97,12 +97,13 @@ class Runner:
     jobs: int | None = None
     cluster: str | None = None
     _workers_started: bool = False
+    _spent: float = 0.0
     _unsaved: dict[str, Any] = field(default_factory=dict)
 
     def run(self, tasks: Sequence[Task], later_seconds: float = 0.0) -> None:
         """Afterwards `result` has an answer for each task's key.
 
-        `later_seconds` is the rough time of tasks that will follow, which the estimate includes.
+        `later_seconds` is the rough time of work that will follow, which the estimate includes.
         """
         waiting = [task for task in tasks if not self.checkpoints.has_result(task.key)]
         if len(waiting) < len(tasks):
@@ -111,7 +112,7 @@ class Runner:
             return
         # Longest first, so that no core is left with a long task at the end.
         pending = {task.key: task for task in sorted(waiting, key=lambda task: -task.seconds)}
-        total, spent = sum(task.seconds for task in waiting) + later_seconds, 0.0
+        total = self._spent + sum(task.seconds for task in waiting) + later_seconds
         results = self._on_cluster(pending) if self.cluster else self._on_cores(pending, total)
         with closing(results):
             for key, result, is_final in results:
@@ -119,9 +120,12 @@ class Runner:
                     self.checkpoints.save_result(key, result)
                 else:
                     self._unsaved[key] = result
-                spent += pending.pop(key).seconds
-                share = min(spent / total, 1.0) if (pending or later_seconds) and total else 1.0
+                self._spent += pending.pop(key).seconds
+                share = (
+                    min(self._spent / total, 1.0) if (pending or later_seconds) and total else 1.0
+                )
                 self.progress.emit(Advance(len(tasks) - len(pending), len(tasks), share))
+        self._spent *= bool(later_seconds)
 
     def result(self, key: str) -> Any:
         return self._unsaved[key] if key in self._unsaved else self.checkpoints.result(key)
@@ -136,7 +140,8 @@ class Runner:
         workers = effective_n_jobs(self.jobs or -1)
         if self.jobs is None and seconds < _WORKER_START_SECONDS and not self._workers_started:
             workers = 1
-        self.progress.emit(Estimate(seconds / workers + _START_AND_END_SECONDS, workers))
+        if not self._spent:
+            self.progress.emit(Estimate(seconds / workers + _START_AND_END_SECONDS, workers))
         seen: set[object] = set()
         for task in pending.values():
             task.warm_up(seen)

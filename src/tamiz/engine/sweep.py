@@ -12,6 +12,7 @@ from tamiz.core.errors import InputError
 from tamiz.engine.analysis import Analysis
 from tamiz.engine.events import Planned
 from tamiz.engine.predictions import Predictions
+from tamiz.engine.race import Race, races_of, settle
 from tamiz.engine.tasks import bundled, plan_tasks
 from tamiz.evaluation.splits import first_test
 
@@ -61,12 +62,12 @@ def sweep(
     tasks_of : a data set's tasks, fold by fold. A study may measure more in each.
     also_run : other work, which shares the cores with the cells.
     """
+    races = {d: races_of(d) for own in datasets for d in (own, *(a.dataset for a in own.asides))}
     _announce(datasets, runner.progress)
+    _run_races(races, runner)
     asides = [aside.dataset for dataset in datasets for aside in dataset.asides]
     tasks = [list(each) for each in (*map(tasks_of, datasets), *map(plan_tasks, asides))]
-    longest = min(_BUNDLE_SECONDS, sum(t.seconds for each in tasks for t in each) / _FEWEST_BUNDLES)
-    planned = [bundled(str(i), each, longest) for i, each in enumerate(tasks)]
-    runner.run([*also_run, *(bundle for bundles in planned for bundle in bundles)])
+    planned = _run("", tasks, runner, also_run)
     analysed = {}
     for dataset, bundles in zip([*datasets, *asides], planned, strict=True):
         with suppress(InputError) if dataset in asides else unusable.catching(dataset.name):
@@ -77,6 +78,41 @@ def sweep(
         answered = [aside for aside in analysis.dataset.asides if aside.dataset in analysed]
         analysis.asides = [(aside, analysed[aside.dataset]) for aside in answered]
     return analyses
+
+
+def _run(
+    key: str,
+    tasks: list[list[FitTask]],
+    runner: Runner,
+    also_run: Sequence[Task] = (),
+    later: float = 0.0,
+) -> list[list[Bundle]]:
+    """Run each data set's tasks, and return the bundles under which their results are kept."""
+    longest = min(_BUNDLE_SECONDS, sum(t.seconds for each in tasks for t in each) / _FEWEST_BUNDLES)
+    planned = [bundled(f"{key}{i}", each, longest) for i, each in enumerate(tasks)]
+    runner.run([*also_run, *(bundle for bundles in planned for bundle in bundles)], later)
+    return planned
+
+
+def _run_races(races: dict[Dataset, list[Race]], runner: Runner) -> None:
+    """Stage by stage, all data sets together. Afterwards each has only its leaders to run."""
+    raced = [race for own in races.values() for race in own]
+    if not raced:
+        return
+    runner.progress.say("The cells race on growing samples, and the leaders get all the rows.")
+    others = sum(
+        t.seconds for dataset, own in races.items() if not own for t in plan_tasks(dataset)
+    )
+    for number in range(max(len(race.sizes) for race in raced)):
+        stages = {race: race.next_stage() for race in raced if race.sizes}
+        later = others + sum(race.seconds_left for race in raced)
+        tasks = [list(plan_tasks(stage)) for stage in stages.values()]
+        planned = _run(f"race-{number}-", tasks, runner, later=later)
+        for (race, stage), bundles in zip(stages.items(), planned, strict=True):
+            race.drop_losers(stage, _by_fold(bundles, runner))
+    for dataset, own in races.items():
+        if own:
+            settle(dataset, own)
 
 
 def _by_fold(bundles: list[Bundle], runner: Runner) -> Iterator[dict[str, Outcome]]:

@@ -40,7 +40,7 @@ class _Terminal(numba_event.Listener):
             case Estimate(seconds, cores):
                 on = "1 core" if cores == 1 else f"{cores} cores"
                 self(Message(f"Estimated time on {on}: about {duration(seconds)}."))
-            case Advance(done, total, share) if done < total:
+            case Advance(_, _, share) if share < 1:
                 if not self._display.live.is_started:
                     self._display.reset(self._bar)
                     self._display.start()

@@ -113,6 +113,12 @@ class Search:
         """The winner on the rows as they are, and its merit."""
         return next(self.winners(np.ones((1, len(self.truth.y)))))
 
+    def merits(self) -> np.ndarray:
+        """Each single model's, on the rows as they are. More is better."""
+        return self._merits(self.predictions, self.confidences, np.ones((1, len(self.truth.y))))[0][
+            0
+        ]
+
     def finalists(self) -> list[tuple[Vote, float]]:
         """The best single model, intersection, mixture and blend, with their merits."""
         return next(self._finalists(np.ones((1, len(self.truth.y)))))

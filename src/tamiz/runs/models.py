@@ -42,6 +42,7 @@ class SavedModels:
     constant, last_value : what those baselines predict.
     tested : if they were fitted again, the positions of the rows that the tested models were
         fitted to, and the two baselines then.
+    not_refitted : by name, why a cell cannot learn all the rows, and so stays as it was tested.
     intervals : for a numeric target, each model's, from its held-out errors.
     study : what else the study needs to predict, such as a zone's ETAS model.
     columns : how each input, and the target, was written in the user's table.
@@ -65,6 +66,7 @@ class SavedModels:
     study: Any = None
     columns: list[ColumnRecord] = field(default_factory=list)
     last_value: float | None = None
+    not_refitted: dict[str, str] = field(default_factory=dict)
     tested: tuple[np.ndarray, float | None, float | None] | None = None
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     identifiers: list[str] = field(default_factory=list)
@@ -113,8 +115,13 @@ class SavedModels:
     def fit(self, cell: Cell) -> FittedCell:
         if cell.name not in self.fitted:
             rows = Rows(self.values, self.schema.n_levels, self.y, len(self.classes or ()))
-            with one_thread(), warnings.catch_warnings(action="ignore"):
-                model = FittedCell.fit(cell, rows, self.schema, self.seed)
+            try:
+                with one_thread(), warnings.catch_warnings(action="ignore"):
+                    model = FittedCell.fit(cell, rows, self.schema, self.seed)
+            except InputError as error:
+                if self.tested is None:
+                    raise
+                model, self.not_refitted[cell.name] = self.as_tested().fit(cell), error.for_command
             self.fitted[cell.name] = replace(model, threshold=self.thresholds.get(cell.name))
         return self.fitted[cell.name]
 

@@ -59,7 +59,7 @@ class Calendar(Preparation):
 
     cost = Cost(0.01, 1.0)
     cycles_: list[str]
-    span_: tuple[float, float]
+    span_: list[float]
     slow_: SlowPart | None
 
     def __init__(self, time: int = 0, dates: bool = False) -> None:
@@ -70,7 +70,7 @@ class Calendar(Preparation):
         if not (isinstance(self.time, int) and 0 <= self.time < len(rows.n_levels)):
             raise InputError(f"'calendar' needs the time column's position, not {self.time!r}.")
         known = np.unique(rows.values[:, self.time][~np.isnan(rows.values[:, self.time])])
-        self.span_ = (float(known[0]), float(known[-1])) if len(known) else (0.0, 0.0)
+        self.span_ = known[[0, -1]].tolist() if len(known) else [0.0, 0.0]
         span, step = np.ptp(self.span_), np.median(np.diff(known)) if len(known) > 1 else np.inf
         self.cycles_ = [
             name
@@ -97,7 +97,7 @@ class Calendar(Preparation):
             added += [place, np.sin(angle), np.cos(angle)][: len(_CYCLES[name].inputs)]
         values = np.column_stack([values, *added])
         # The trend is carried forward by `restore`, and most models go astray beyond their range.
-        values[:, self.time] = times.clip(*self.span_)
+        values[:, self.time] = times.clip(self.span_[0], self.span_[1])
         return values
 
     def transform_schema(self, schema: Schema) -> Schema:

@@ -24,7 +24,6 @@ from tamiz.runs.results.common import (
 from tamiz.studies.common.details import resampled_counts
 from tamiz.studies.common.outputs import (
     interval_coverage,
-    refitted_rows,
     result_rows,
     write_predictions,
 )
@@ -50,15 +49,21 @@ def conclude(
         file = file_name(position, analysis.dataset.name)
         write_predictions(analysis, folder, file)
         folder.write(f"models/{file}.zip", storage.dumps(saved.for_saving(), compress=True))
-        entries.append(_entry(analysis, file, *judged[position]))
+        entries.append(_entry(analysis, saved, file, *judged[position]))
     return entries
 
 
-def _entry(analysis: Analysis, file: str, verdict: str, interval: list[float] | None) -> Entry:
+def _entry(
+    analysis: Analysis, saved: SavedModels, file: str, verdict: str, interval: list[float] | None
+) -> Entry:
     dataset, test = analysis.dataset, analysis.scores["test"]
     searched = Tested(analysis.tested.name, test[analysis.tested.name])
     baseline = Tested(analysis.baseline, test[analysis.baseline])
     hindsight = analysis.ranked("test", analysis.names)[0]
+    stale = [
+        f"{name} could not be fitted again on all rows, and is saved as it was tested. {why}"
+        for name, why in saved.not_refitted.items()
+    ]
     return Entry(
         name=dataset.name,
         file=file,
@@ -74,12 +79,12 @@ def _entry(analysis: Analysis, file: str, verdict: str, interval: list[float] | 
         recommended=Tested(analysis.recommended, test[analysis.recommended]),
         hindsight=Tested(hindsight, test[hindsight]),
         validation_gain=analysis.gain,
-        notices=dataset.notices + analysis.notices + _collapses(analysis),
+        notices=dataset.notices + analysis.notices + _collapses(analysis) + stale,
         split=dataset.split,
         batches=dataset.batches,
         positive=dataset.classes[1] if dataset.classes and dataset.n_classes == 2 else None,
         coverage=None if dataset.classes else interval_coverage(analysis),
-        refitted_rows=len(refitted_rows(dataset)) if dataset.issued is None else None,
+        refitted_rows=len(saved.y) if saved.tested and not stale else None,
         **{aside.question: _side_verdict(aside.columns, own) for aside, own in analysis.asides},
     )
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from typing import TYPE_CHECKING
 
@@ -124,6 +125,7 @@ def cell_notes(logs: Iterable[tuple[str, CellLog]]) -> list[CellNote]:
     cells: dict[tuple[str, str], list[str]] = defaultdict(list)
     for name, log in logs:
         for note in log.notes:
-            cells[log.status, note].append(name)
+            # Each cell that a race drops has its own score, which results.csv keeps.
+            cells[log.status, re.sub(r" \(\w+ \S+\)$", "", note)].append(name)
     notes = [CellNote(status, note, names) for (status, note), names in cells.items()]
     return sorted(notes, key=lambda note: ("failed", "skipped", "done").index(note.status))

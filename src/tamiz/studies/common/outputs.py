@@ -125,7 +125,7 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
     )
 
 
-def refitted_rows(dataset: Dataset) -> np.ndarray:
+def _every_row(dataset: Dataset) -> np.ndarray:
     """Every row, once. Fold files repeat them, so their first split holds all there are."""
     fold = first_test(dataset.folds)
     repeats = dataset.split.kind == "file"
@@ -143,7 +143,7 @@ def final_models(analysis: Analysis, study: Any = None) -> SavedModels:
 def refitted_models(analysis: Analysis) -> SavedModels:
     """The same choices, to be fitted on all the rows."""
     tested = saved_models(analysis)
-    dataset, rows = analysis.dataset, refitted_rows(analysis.dataset)
+    dataset, rows = analysis.dataset, _every_row(analysis.dataset)
     levelled = dataset
     if dataset.calendar and not dataset.classes:
         # Even a constant should be at the level that the series has reached.

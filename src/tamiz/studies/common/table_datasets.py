@@ -140,8 +140,8 @@ def with_asides(table: Table, planned: Callable[[Table], Dataset]) -> Dataset:
     copies = [name for j in found if (name := dataset.schema.names[j]) != table.time]
     if copies:
         dataset.notices.append(
-            f"{some(copies)}: this alone gives {dataset.target} away almost perfectly. If it would "
-            "not be known when predicting, leave it out with --ignore."
+            f"{' or '.join(copies[:3])} alone gives {dataset.target} away almost perfectly. If it "
+            "would not be known when predicting, leave it out with --ignore."
         )
     if copies and (rest := [name for name in table.inputs if name not in copies]):
         with suppress(InputError):

@@ -102,7 +102,12 @@ def split_table(
         pairs = list(zip(parts[::2], parts[1::2], strict=True))
         result.split = Split("file")
         result.notices += _overlaps(table, values, groups, *pairs[0])
-    elif times is not None and lasting:
+    elif times is not None and groups is not None and lasting:
+        if groups.max() < SMALL_TABLE_SPLITS:
+            raise InputError(
+                f"The groups of {table.group} last through {table.time}, and are too few to test "
+                "on later rows of other groups. Use either --time or --group."
+            )
         late, thirds = times >= rules.cut, replace(rules, split=None, repeats=SMALL_TABLE_SPLITS)
         tests = _random_tests(rows, None, groups, thirds)
         pairs = [(rows[~mask & ~late], rows[mask & late]) for mask in tests if late[mask].any()]

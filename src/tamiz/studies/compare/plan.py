@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
 from tamiz.core.errors import InputError
+from tamiz.engine.race import default_budget
 from tamiz.engine.sweep import Unusable, sweep
 from tamiz.runs.results.compare import CompareEntry, Findings
 from tamiz.studies.common import plans
@@ -150,6 +151,10 @@ class _Plan:
             self.datasets.append(classed)
 
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
+        budget = self.settings.budget
+        for own in self.datasets if budget != "none" else ():
+            for dataset in (own, *(aside.dataset for aside in own.asides)):
+                dataset.budget = 60 * float(budget) if budget else default_budget(dataset)
         analyses = sweep(self.datasets, runner, self.unusable)
         whole = [a for a in analyses if a.dataset.name not in {*self.framings, *self.subsets}]
         # Subsets and the pooled table share rows across their cuts, so only one kind is compared.

@@ -7,20 +7,30 @@ from typing import Annotated, Any, Literal
 
 from annotated_types import Ge
 
+from tamiz.core.errors import InputError
 from tamiz.core.options import comma_separated, option
 from tamiz.studies.common.settings import (
     COLUMNS,
     SEARCH,
     SPLIT,
     Folds,
+    Positive,
     Repeats,
     TableSettings,
     by_option,
     label,
+    number_or_text,
     test_option,
 )
 
 Framing = Literal["none", "quantiles", "kmeans", "complete", "ward", "spectral", "dbscan"]
+
+
+def _minutes(value: object) -> float | str:
+    minutes = number_or_text(value)
+    if isinstance(minutes, str) and minutes.lower() != "none":
+        raise InputError(f"Give a number of minutes, or none, not {value!r}.")
+    return minutes.lower() if isinstance(minutes, str) else minutes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +46,13 @@ class CompareSettings(TableSettings):
     )
     tolerance: Annotated[float, Ge(0)] | None = option(
         SEARCH, "X", "Also score the share of predictions that are this close."
+    )
+    budget: Positive | Literal["none"] | None = option(
+        SEARCH,
+        "MINUTES|none",
+        "Estimated CPU minutes for each data set, within which cells race on samples. By default "
+        "only large tables race; none runs every cell.",
+        parse=_minutes,
     )
     framing: list[Framing] = option(
         SEARCH,
