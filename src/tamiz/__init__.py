@@ -15,6 +15,7 @@ _HOMES = {
     "compare": "tamiz.studies.compare",
     "quake": "tamiz.studies.quake",
     "backtest": "tamiz.studies.backtest",
+    "forecast": "tamiz.studies.forecast",
     "noise": "tamiz.studies.noise",
     "relate": "tamiz.studies.relate",
     "render": "tamiz.report.page",

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
 
-from tamiz.core.errors import InputError
-from tamiz.seismic.features.completeness import (
-    b_value,
-    completeness_notice,
-    estimate_mc,
-    magnitude_step,
-)
+from tamiz.seismic.completeness import BValue
+from tamiz.seismic.features.completeness import magnitude_step
+
+
+def b_value(*arguments):
+    return BValue.of(*arguments).b
 
 
 def draw(n, floor, b=1.0, seed=0):
@@ -42,31 +41,3 @@ def test_b_is_the_same_for_any_mc_that_keeps_the_same_bins():
 
 def test_b_is_undefined_without_events_above_mc():
     assert np.isnan(b_value(np.array([2.0, 2.1]), 3.0, 0.1))
-
-
-def test_a_catalog_cut_at_a_threshold_is_complete_from_it():
-    days, magnitudes = np.arange(2000.0), draw(2000, 4.45).round(1)
-    assert estimate_mc(days, magnitudes) == 4.5
-    assert completeness_notice(days, magnitudes, 4.5) is None
-
-
-def test_mc_lies_where_a_gradual_loss_of_small_events_ends():
-    exact = draw(60_000, 1.0)
-    recorded = exact[exact > np.random.default_rng(1).normal(2.0, 0.1, len(exact))].round(1)
-    assert 2.1 <= estimate_mc(np.arange(len(recorded), dtype=float), recorded) <= 2.3
-
-
-def test_mc_follows_the_least_complete_years_and_says_so():
-    days, magnitudes = np.linspace(0, 6000, 60_000), draw(60_000, 2.45).round(1)
-    kept = (days < 3000) | (magnitudes >= 4)
-    days, magnitudes = days[kept], magnitudes[kept]
-    mc = estimate_mc(days, magnitudes)
-    assert 4.0 <= mc <= 4.1
-    assert "holds throughout" in completeness_notice(days, magnitudes, mc)
-    assert "changes in recording" in completeness_notice(days, magnitudes, 2.5)
-
-
-def test_mc_of_one_event_and_of_none():
-    assert estimate_mc(np.zeros(1), np.array([4.2])) == 4.2
-    with pytest.raises(InputError, match="no events"):
-        estimate_mc(np.empty(0), np.empty(0))

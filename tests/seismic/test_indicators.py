@@ -1,9 +1,8 @@
 import numpy as np
 import pytest
-from scipy.integrate import quad
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.features.indicators import ORIGINAL, indicators, omori_rate
+from tamiz.seismic.features.indicators import ORIGINAL, indicators
 from tamiz.seismic.features.labels import event_times
 
 
@@ -88,9 +87,3 @@ def test_equal_times_and_magnitudes_give_finite_values(history_of, magnitude, de
 def test_a_time_before_the_70th_event_is_refused(history):
     with pytest.raises(InputError, match="need 70 earlier events"):
         indicators(history, history.days[68:], 4.5)
-
-
-def test_the_omori_rate_integrates_the_generic_law(history_of):
-    rate = omori_rate(history_of([10.0, 50.0], [6.0, 7.0]), np.array([12.0, 9.0]), 5.0)
-    expected = 10 ** (-1.67 + 0.91 * 3) * quad(lambda t: (t + 0.05) ** -1.08, 2, 7)[0]
-    assert rate == pytest.approx([expected, 0], rel=2e-3)

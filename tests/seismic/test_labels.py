@@ -1,5 +1,4 @@
 import numpy as np
-import pytest
 
 from tamiz.seismic.features.labels import clock_times, event_times, labels
 from tamiz.seismic.zones import Zone
@@ -15,7 +14,6 @@ def test_events_beyond_the_zone_are_kept_apart(history_of):
     zone = Zone("circle", 0.0, 0.0, 100.0)
     history = history_of([0, 1], [4.0, 5.0], zone=zone, latitude=[0.5, 1.0])
     assert history.magnitudes.tolist() == [4.0]
-    assert history.outside_km == pytest.approx([11.2], abs=0.1)
 
 
 def test_the_window_is_open_at_its_start_and_closed_at_its_end(history_of):

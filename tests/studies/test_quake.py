@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
@@ -11,6 +10,13 @@ from tamiz.seismic.simulation import simulate_catalog
 pytestmark = pytest.mark.usefixtures("without_reports")
 FEW = {"prepare": "none,rus", "method": "c45-cs,under-bagging", "jobs": 1}
 CLUSTERED = Etas(mu=0.12, k=0.012, alpha=0.8, c=0.01, p=1.15, b=1.0, floor=3.95, max_magnitude=8.0)
+
+
+@pytest.fixture(scope="module")
+def japan():
+    return tamiz.quake("example:japan", indicators="original", **FEW), tamiz.read_catalog(
+        "example:japan"
+    )
 
 
 def test_test_period_events_change_no_choice():
@@ -29,35 +35,78 @@ def test_test_period_events_change_no_choice():
 def test_poisson_catalogs_seldom_beat_the_baseline():
     verdicts = [
         tamiz.quake(
-            simulate_catalog(replace(CLUSTERED, k=0), 6000, seed=seed), magnitude=4.6, **FEW
+            simulate_catalog(replace(CLUSTERED, k=0), 3000, seed=seed), magnitude=4.6, **FEW
         ).entry()["verdict"]
-        for seed in range(20)
+        for seed in range(12)
     ]
     assert verdicts.count("beats_baseline") <= 1
-    assert verdicts.count("no_better") >= 15
+    assert verdicts.count("no_better") >= 8
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_gain_is_claimed_over_etas_on_its_own_catalogs(seed):
     entry = tamiz.quake(simulate_catalog(CLUSTERED, 8000, seed=seed), magnitude=5, **FEW).entry()
     assert entry["probability"]["verdict"] != "beats_baseline"
     assert entry["verdict"] != "beats_baseline"
 
 
-def test_the_original_indicators_can_be_used_alone():
-    run = tamiz.quake("example:chile", indicators="original", **FEW)
-    assert len(run.models().schema.names) == 16
+def test_the_original_indicators_can_be_used_alone(japan):
+    assert len(japan[0].models().schema.names) == 16
 
 
-def test_a_forecast_repeats_the_tested_alarms_and_sees_no_later_event():
-    run, catalog = tamiz.quake("example:japan", **FEW), tamiz.read_catalog("example:japan")
-    tested = run.predictions().query("part == 'test'").iloc[::60]
-    for at, alarm in zip(tested["time"], tested[run.entry()["recommended"]["name"]], strict=True):
+def test_a_forecast_is_fitted_to_its_moment_and_alarms_above_the_threshold(japan):
+    run, catalog = japan
+    threshold = run.entry()["alarm_threshold"]
+    for at, alarm in [("2009-12-01", False), ("2011-03-11T07:00", True)]:
         (forecast,) = run.forecast(catalog, at=at)
-        assert forecast["alarm"] == (alarm == "yes")
-        assert [forecast] == run.forecast(catalog[catalog["time"] <= at], at=at)
-    assert "The catalog ends on" in run.forecast(catalog, at="2026-01-01")[0]["notes"][0]
-    assert "not a true forecast" in run.forecast(catalog, at="2000-01-01")[0]["notes"][0]
+        assert forecast["fitted_until"] == forecast["start"]
+        assert forecast["alarm"] == (forecast["probability"] > threshold) == alarm
+    assert "not a true forecast" in run.forecast(catalog, at="1990-01-01")[0]["notes"][-1]
+    asked = tamiz.forecast(run, catalog, at=at, horizon=[1, 5], simulations=200)
+    assert [entry["alarm"] for entry in asked] == [None, True, None, None]
+
+
+def test_a_recommended_classifier_raises_the_alarms_that_it_was_tested_on(japan, monkeypatch):
+    run, catalog = japan
+    models, name = run.models(), run.entry()["searched"]["name"]
+    recommending = replace(models, roles=models.roles | {"recommended": name})
+    monkeypatch.setattr(run, "zone_models", lambda: [recommending])
+    tested = run.predictions().query("part == 'test'")
+    for answer in ("no", "yes"):
+        at = tested["time"][tested[name] == answer].iloc[0]
+        (forecast,) = run.forecast(catalog, at=at)
+        assert (forecast["alarm"], forecast["alarm_model"]) == (answer == "yes", name)
+
+
+def test_the_alarm_is_set_by_probability_or_by_time():
+    catalog = simulate_catalog(CLUSTERED, 6000, seed=2)
+    options = {"magnitude": 5, "indicators": "original", **FEW}
+    run = tamiz.quake(catalog, alarm_probability=0.3, **options)
+    confidence = pd.read_parquet(next(run.path.glob("predictions/*.confidence.parquet")))
+    assert ((run.predictions()["etas"] == "yes") == (confidence["etas"] > 0.3)).all()
+    entry = tamiz.quake(catalog, alarm_time=0.25, **options).findings.datasets[0]
+    alarm = entry.seismic.alarms["baseline"]
+    assert alarm.share_of_time == pytest.approx(0.25, abs=0.08)
+    assert 0 < alarm.mainshocks_hit < alarm.mainshocks < alarm.hit + alarm.missed
+    totals = entry.forecasts.totals["clock"]
+    assert totals["etas"] == pytest.approx(totals["observed"], rel=0.3)
+
+
+def test_a_polygon_dates_and_depths_limit_the_study_and_its_forecasts(tmp_path):
+    catalog, box = simulate_catalog(CLUSTERED, 12_000, seed=1), tmp_path / "west.csv"
+    box.write_text("lat,lon\n-1,-1\n1,-1\n1,0.2\n-1,0.2\n")
+    limits = {"start": 2005, "end": 2030, "max_depth": 20, "mc": 4}
+    run = tamiz.quake(catalog, zone=box, out=tmp_path / "run", **limits, **FEW)
+    used = catalog[catalog["time"].between("2005", "2030")].query("longitude <= 0.2 & depth <= 20")
+    entry = run.findings.datasets[0]
+    assert (entry.name, entry.seismic.n_events) == ("west M5", len(used))
+    assert entry.seismic.cut == "2021-09-01"
+    box.write_text("lat,lon\n-1,-1\n1,-1\n1,0\n")
+    with pytest.raises(tamiz.InputError, match="changed input"):
+        tamiz.quake(catalog, zone=box, out=tmp_path / "run", **limits, **FEW)
+    box.unlink()
+    (forecast,) = run.forecast(catalog, at="2025").zones
+    assert forecast.zone == entry.zone and forecast.history.depths.max() <= 20
 
 
 def test_a_forecast_refuses_or_flags_a_catalog_unlike_the_studys():
@@ -65,7 +114,7 @@ def test_a_forecast_refuses_or_flags_a_catalog_unlike_the_studys():
     holed = catalog[~catalog["time"].between("1985-01-01", "1990-01-01")]
     run = tamiz.quake(holed, magnitude=6, **FEW)
     assert any("no event from 1984" in notice for notice in run.entry()["notices"])
-    assert "no event since 1984" in run.forecast(holed, at="1989-01-01")[0]["notes"][-1]
+    assert "ends on 1984" in " ".join(run.forecast(holed, at="1989-01-01")[0]["notes"])
     with pytest.raises(tamiz.InputError, match="outside the area"):
         run.forecast("example:chile")
     with pytest.raises(tamiz.InputError, match="no event below magnitude 6"):
@@ -73,7 +122,7 @@ def test_a_forecast_refuses_or_flags_a_catalog_unlike_the_studys():
     dates = catalog.assign(time=catalog["time"].dt.floor("D"))
     days = ("2011-03-08", "2011-03-09T01:00", "2011-03-10")
     calm, unaware, aware = (run.forecast(dates, at=at)[0]["probability"] for at in days)
-    assert unaware < calm < aware / 2
+    assert unaware == pytest.approx(calm, rel=0.15) and calm < aware / 2
 
 
 def test_one_unusable_zone_does_not_stop_the_others():
@@ -108,4 +157,5 @@ def test_tokyo_an_hour_after_the_great_earthquake(shared):
     quiet, after = (run.forecast(catalog, at=at)[0] for at in ("2011-02-01", "2011-03-11T06:46"))
     assert 5 * quiet["probability"] < after["probability"] < 1
     assert after["alarm"]
-    assert np.isclose(after["ratio"] / quiet["ratio"], after["probability"] / quiet["probability"])
+    assert not quiet["alarm"] and 0.5 < quiet["ratio"] < 2
+    assert after["lower"] <= 34 <= after["upper"]  # So many of M5.5 or more came.

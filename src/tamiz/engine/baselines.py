@@ -8,11 +8,9 @@ import numpy as np
 
 from tamiz.engine.cells import LAST
 from tamiz.engine.dataset import Contender
-from tamiz.engine.fitting import above, no_confidence, prediction_type
-from tamiz.evaluation.goal import best_threshold
+from tamiz.engine.fitting import no_confidence, prediction_type
 
 if TYPE_CHECKING:
-    from collections.abc import Sequence
 
     from tamiz.engine.dataset import Dataset
 
@@ -56,20 +54,3 @@ def simple_baselines(dataset: Dataset) -> list[Contender]:
             Contender(name, prediction, no_confidence(len(prediction), dataset.n_classes))
         )
     return baselines
-
-
-def rate_baseline(
-    name: str, dataset: Dataset, rates: Sequence[np.ndarray]
-) -> tuple[Contender, float]:
-    """An alarm when a rate passes the threshold that did best on each fold's training rows.
-
-    `rates` has every row's rate, for each fold. Also returns the test fold's threshold.
-    """
-    alarms, held_rates, threshold = [], [], np.nan
-    for fold, rate in zip(dataset.folds, rates, strict=True):
-        events = None if dataset.events is None else dataset.events[fold.train]
-        threshold, _ = best_threshold(dataset.goal, rate[fold.train], dataset.y[fold.train], events)
-        alarms.append(above(rate[fold.held], threshold))
-        held_rates.append(rate[fold.held])
-    prediction: np.ndarray = np.concatenate(alarms).astype(prediction_type(2))
-    return Contender(name, prediction, np.concatenate(held_rates).astype(np.float32)), threshold

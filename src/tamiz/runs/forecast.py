@@ -1,130 +1,213 @@
-"""A forecast for one moment, from a saved earthquake run and a catalog."""
+"""Forecasts as a list of entries, from a catalog alone or for the data sets of a `quake` run."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from dataclasses import dataclass, replace
+from itertools import product
+from typing import TYPE_CHECKING, TypedDict
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.core.schema import from_days, to_days
+from tamiz.core.schema import from_days
 from tamiz.core.stored import stored
-from tamiz.engine.fitting import above
 from tamiz.seismic.features.indicators import FIRST_ROW
-from tamiz.tables.dates import read_date
+from tamiz.seismic.forecasting.chances import Chances
+from tamiz.seismic.forecasting.issuing import Forecaster, Request
+from tamiz.seismic.forecasting.results import model_name
+from tamiz.seismic.options import EventOptions
+from tamiz.seismic.quality import day_text
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable, Sequence
+
     from tamiz.runs.models import SavedModels
-    from tamiz.seismic.history import History
-    from tamiz.seismic.probability import Forecaster
+    from tamiz.seismic.forecasting.known import Known
+    from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
     from tamiz.seismic.question import Question
     from tamiz.seismic.zones import Zone
 
-_RECENT_EVENTS = 200
-_ODD_SILENCE = 3
-_DATES_ONLY_SHARE = 0.9
 _MAGNITUDE_SLACK = 0.25
 
 
 @stored("zone-model")
 @dataclass(frozen=True)
 class ZoneModel:
-    """What a forecast needs beside the saved classifiers.
+    """What a forecast needs of a study beside its saved classifiers.
 
-    `thresholds` are the baselines'; `usual` is the share of training windows with a target.
-    The study's events all lay within `covered`, and their least magnitude was `smallest`.
+    `threshold` is the probability of ETAS's alarm. The study's events all lay within `covered`,
+    and their least magnitude was `smallest`. `start` and the depths are those that it was given.
     """
 
     question: Question
-    forecaster: Forecaster
-    thresholds: dict[str, float]
-    usual: float
+    threshold: float
     trained_until: float
     covered: Zone
     smallest: float
+    start: str | None = None
+    min_depth: float | None = None
+    max_depth: float | None = None
 
 
-def moment(at: Any) -> pd.Timestamp:
-    """`at` in UTC; now if it is None."""
-    if at is None:
-        return pd.Timestamp.now("UTC").floor("s")
-    return read_date(str(at), "--at")
+class Entry(TypedDict):
+    """One zone, magnitude and horizon. docs/forecast.md describes the keys."""
+
+    name: str
+    zone: str
+    start: str
+    end: str
+    magnitude: float | None
+    horizon: float | None
+    probability: float | None
+    ratio: float | None
+    expected: float | None
+    median: int | None
+    lower: int | None
+    upper: int | None
+    above_mainshock: dict[str, float] | None
+    mc: float | None
+    fitted_until: str | None
+    alarm: bool | None
+    alarm_threshold: float | None
+    probability_model: str | None
+    alarm_model: str | None
+    notes: list[str]
+
+
+class Forecasts(list[Entry]):
+    """The entries that `--json` prints. `zones` has each zone's `ZoneForecast`."""
+
+    def __init__(self, entries: Iterable[Entry] = ()) -> None:
+        super().__init__(entries)
+        self.zones: list[ZoneForecast] = []
 
 
 def forecast_zones(
-    zones: dict[str, SavedModels], catalog: pd.DataFrame, at: pd.Timestamp
-) -> list[dict[str, Any]]:
-    """Only events that had happened by `at` are used."""
-    known = catalog[catalog["time"] <= at]
-    if (known["time"] == known["time"].dt.floor("D")).mean() > _DATES_ONLY_SHARE:
-        # An event with a date and no time may have come at the very end of its day.
-        known = known.assign(time=known["time"] + pd.Timedelta(days=1))
-        known = known[known["time"] <= at]
-    forecasts = []
-    for name, models in zones.items():
-        end = at + pd.Timedelta(days=models.study.question.horizon)
-        window = {"name": name, "start": at.isoformat(), "end": end.isoformat()}
+    known: Known,
+    zones: Sequence[Zone],
+    options: EventOptions,
+    request: Request,
+    studied: Sequence[SavedModels] = (),
+) -> Forecasts:
+    """A zone that cannot be served gets entries with no figures, unless none can be.
+
+    `studied` are a run's data sets. They give the defaults for what was not asked, and alarms.
+    """
+    forecasts, reasons = Forecasts(), []
+    for zone in zones or dict.fromkeys(models.study.question.zone for models in studied):
+        own = [models for models in studied if models.study.question.zone == zone]
+        asked = _like_studies(request, [models.study.question for models in own or studied])
         try:
-            forecasts.append(window | _forecast(name, models, known, at))
+            if own:
+                _check_like_study(own[0].study, known)
+            chosen = _like_study(options, own[0].study) if own else options
+            forecaster = Forecaster(known, zone, chosen, asked)
+            forecast = forecaster.issue()
         except InputError as error:
-            figures = dict.fromkeys(
-                ["probability", "ratio", "alarm", "probability_model", "alarm_model"]
-            )
-            forecasts.append(window | figures | {"notes": [f"{name}: {error}"]})
-    if all(forecast["probability"] is None for forecast in forecasts):
-        raise InputError("\n".join(forecast["notes"][0] for forecast in forecasts))
-    if ending := _ends_early(catalog, at):
-        for forecast in forecasts:
-            forecast["notes"].insert(0, ending)
+            reasons.append(f"{zone.name}: {error.for_command}")
+            notes, questions = reasons[-1:], product(asked.magnitudes, asked.horizons)
+            blanks = [_blank(known, zone, *question, notes) for question in questions]
+            forecasts.extend(blanks or [_blank(known, zone, None, None, notes)])
+            continue
+        entries = [_entry(known, forecast, a, each) for a in forecast.areas for each in a.outlooks]
+        for models in own:
+            _add_alarm(entries, models, forecaster)
+        forecasts.zones.append(forecast)
+        forecasts.extend(entries)
+    if not forecasts.zones:
+        raise InputError("\n".join(reasons))
     return forecasts
 
 
-def _forecast(
-    name: str, models: SavedModels, known: pd.DataFrame, at: pd.Timestamp
-) -> dict[str, Any]:
-    model: ZoneModel = models.study
-    asked, times = model.question, to_days(pd.Series([at]))
-    history, recommended = asked.history(known), models.roles["recommended"]
-    _check_like_study(model, history)
-    rates = asked.rates(history, times, model.forecaster.etas)
-    if recommended in rates:
-        alarm = above(rates[recommended], model.thresholds[recommended])
-    else:
-        inputs = asked.inputs(asked.indicators(history, times), rates)
-        alarm = models.predict(recommended, models.schema.encode(inputs[models.schema.names]))
-    probability = float(model.forecaster.probability(history, times)[0])
-    notes = []
-    if times[0] < model.trained_until:
-        notes.append(
-            f"The models were trained on events up to {from_days(model.trained_until):%Y-%m-%d}, "
-            "after this time, so this is not a true forecast."
-        )
-    if times[0] - history.days[-1] > _ODD_SILENCE * np.diff(history.days[-_RECENT_EVENTS:]).max():
-        notes.append(
-            f"{name}: The zone has no event since {from_days(history.days[-1]):%Y-%m-%d}, a far "
-            "longer silence than usual. If events are missing, the probability is too low."
-        )
-    return {
-        "probability": probability,
-        "ratio": probability / model.usual,
-        "alarm": bool(alarm[0]),
-        "probability_model": model.forecaster.name,
-        "alarm_model": recommended,
-        "notes": notes,
+def _like_studies(request: Request, questions: list[Question]) -> Request:
+    if not questions:
+        return request
+    return replace(
+        request,
+        magnitudes=request.magnitudes or [question.magnitude for question in questions],
+        horizons=request.horizons or [questions[0].horizon],
+        with_sequence=bool(request.magnitudes or request.horizons),
+    )
+
+
+def _like_study(options: EventOptions, model: ZoneModel) -> EventOptions:
+    limits = {name: getattr(model, name) for name in ("start", "min_depth", "max_depth")}
+    given = {name: getattr(options, name) for name in EventOptions.declared()}
+    return EventOptions.checked(
+        {"mc": model.question.mc} | limits | {k: v for k, v in given.items() if v is not None}
+    )
+
+
+def _blank(
+    known: Known, zone: Zone, magnitude: float | None, horizon: float | None, notes: list[str]
+) -> Entry:
+    entry: Entry = dict.fromkeys(Entry.__annotations__)  # type: ignore[assignment]
+    return entry | {
+        "name": zone.name if magnitude is None else f"{zone.name} M{magnitude:g}",
+        "zone": zone.name,
+        "start": known.moment.isoformat(),
+        "end": (known.moment + pd.Timedelta(days=horizon or 0)).isoformat(),
+        "magnitude": magnitude,
+        "horizon": horizon,
+        "notes": list(notes),
     }
 
 
-def _check_like_study(model: ZoneModel, history: History) -> None:
+def _entry(known: Known, forecast: ZoneForecast, area: AreaForecast, each: Outlook) -> Entry:
+    above = [
+        {"magnitude": larger.magnitude, "probability": larger.probability}
+        for larger in area.above_mainshock
+        if larger.horizon == each.horizon
+    ]
+    until = known.moment if known.until == known.at else from_days(known.until).floor("s")
+    return _blank(known, area.zone, each.magnitude, each.horizon, forecast.notices) | {
+        "probability": each.probability,
+        "ratio": each.ratio,
+        "expected": each.expected,
+        "median": each.median,
+        "lower": each.lower,
+        "upper": each.upper,
+        "above_mainshock": above[0] if above else None,
+        "mc": forecast.history.mc,
+        "fitted_until": until.isoformat(),
+        "probability_model": model_name(forecast.model),
+    }
+
+
+def _add_alarm(entries: list[Entry], models: SavedModels, forecaster: Forecaster) -> None:
+    """Give the entry that answers a data set's question, if any does, the recommended alarm."""
+    model: ZoneModel = models.study
+    asked, recommended, at = model.question, models.roles["recommended"], forecaster.known.at
+    for entry in entries:
+        question = entry["zone"], entry["magnitude"], entry["horizon"]
+        if question != (asked.zone.name, asked.magnitude, asked.horizon):
+            continue
+        if models.members(recommended):
+            times, history = np.array([at]), asked.history(forecaster.events)
+            chances = Chances(forecaster.process, asked.zone, asked.magnitude, asked.horizon)
+            inputs = asked.inputs(asked.indicators(history, times), chances.at(times))
+            alarm = models.predict(recommended, models.schema.encode(inputs[models.schema.names]))
+            entry["alarm"], entry["alarm_model"] = bool(alarm[0]), recommended
+        else:
+            entry["alarm"] = bool((entry["probability"] or 0) > model.threshold)
+            entry["alarm_model"], entry["alarm_threshold"] = "etas", model.threshold
+        if at < model.trained_until:
+            entry["notes"].append(
+                f"The alarm was trained on events up to {day_text(model.trained_until)}, after "
+                "this time, so it is not a true forecast."
+            )
+
+
+def _check_like_study(model: ZoneModel, known: Known) -> None:
     """Refuse a catalog that is too short, is of another place, or lacks the small events."""
+    history = model.question.history(known.catalog)
     if len(history.days) < FIRST_ROW:
         raise InputError(
             f"The catalog has {len(history.days)} events of Mc {history.mc:g} or more in this zone "
-            f"by that time, and a forecast needs {FIRST_ROW}. Give a longer catalog."
+            f"by that time, and the study's alarm needs {FIRST_ROW}. Give a longer catalog."
         )
-    epicentres = pd.DataFrame({"latitude": history.latitudes, "longitude": history.longitudes})
-    if model.covered.contains(epicentres).mean() < 0.5:
+    if model.covered.covers(history.latitudes, history.longitudes).mean() < 0.5:
         raise InputError(
             "Most of this catalog lies outside the area of the study's. Give one of the same area."
         )
@@ -133,16 +216,3 @@ def _check_like_study(model: ZoneModel, history: History) -> None:
             f"This catalog has no event below magnitude {history.magnitudes.min():g} in the zone, "
             f"but the study used them from {model.smallest:g}. Give one that includes those."
         )
-
-
-def _ends_early(catalog: pd.DataFrame, at: pd.Timestamp) -> str | None:
-    """A note if the catalog ends before `at` by more than most of its recent gaps."""
-    last = catalog["time"].iloc[-1]
-    silence = (at - last) / pd.Timedelta(days=1)
-    gaps = np.diff(to_days(catalog["time"].tail(_RECENT_EVENTS)))
-    if silence <= max(1.0, float(np.quantile(gaps, 0.95))):
-        return None
-    return (
-        f"The catalog ends on {last:%Y-%m-%d}, {silence:,.0f} days before this time. Any events "
-        "since are missing, and the probability may be far too low. Update it with `tamiz fetch`."
-    )

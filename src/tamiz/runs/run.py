@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tamiz.core.calls import python_call
 from tamiz.core.errors import InputError
 from tamiz.runs.folder import FORMAT, Document, RunFolder
+from tamiz.seismic.options import EventOptions
 from tamiz.tables.options import CatalogOptions, ReadingOptions, TableOptions
 
 if TYPE_CHECKING:
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from tamiz.runs.advice import Advice, Case, Cases
+    from tamiz.runs.forecast import Forecasts
     from tamiz.runs.models import SavedModels
     from tamiz.runs.predictor import Predictor
 
@@ -252,8 +254,10 @@ class Run:
         return with_advice(predicted, by_target)
 
     @python_call
-    def forecast(self, *catalogs: Any, at: Any = None, reading: CatalogOptions) -> list[Document]:
-        """For each zone and magnitude, the chance of a target earthquake.
+    def forecast(self, *catalogs: Any, at: Any = None, reading: CatalogOptions) -> Forecasts:
+        """For each zone and magnitude, a forecast fitted up to `at`, and the study's alarm.
+
+        `tamiz.forecast(run, catalog)` does the same, and has more options.
 
         Parameters
         ----------
@@ -266,18 +270,25 @@ class Run:
         -------
         list of dict
             Each has `name`, `start`, `end`, `probability`, `ratio` (to the usual probability),
-            `alarm`, `probability_model`, `alarm_model` and `notes`. A zone that the catalog does
-            not cover has None for its figures, and the reason in `notes`.
+            `expected`, `alarm`, `notes` and more. A zone that the catalog does not cover has None
+            for its figures, and the reason in `notes`.
         """
-        from tamiz.runs.forecast import forecast_zones, moment
+        from tamiz.runs.forecast import forecast_zones
         from tamiz.seismic.catalogs.reading import read_catalog
+        from tamiz.seismic.forecasting.issuing import Request
+        from tamiz.seismic.forecasting.known import Known
 
+        studied = self.zone_models()
+        known = Known.by(read_catalog(*catalogs, **self.reading(reading)), at)
+        return forecast_zones(known, [], EventOptions(), Request(), studied)
+
+    def zone_models(self) -> list[SavedModels]:
+        """The models of each data set of an earthquake run."""
         if self.study != "quake":
             raise InputError(
                 f"{self.path} is not an earthquake run. Use `tamiz predict` with a table."
             )
-        models = {name: self.models(name) for name in self._files}
-        return forecast_zones(models, read_catalog(*catalogs, **self._reading(reading)), moment(at))
+        return [self.models(name) for name in self._files]
 
     @python_call
     def rate(
@@ -318,7 +329,7 @@ class Run:
         if self.study != "backtest":
             raise InputError(f"{self.path} is not a backtest. Run `tamiz backtest` on the catalog.")
         events = read_catalog(
-            *(catalog if isinstance(catalog, list | tuple) else [catalog]), **self._reading(reading)
+            *(catalog if isinstance(catalog, list | tuple) else [catalog]), **self.reading(reading)
         )
         with self._folder.reading(f"models/{self._file(dataset)}.zip") as path:
             models = storage.load(path)
@@ -345,8 +356,8 @@ class Run:
         with self._folder.reading("study.toml"):
             return kind.checked(self.settings.get("reading", {}))
 
-    def _reading(self, asked: ReadingOptions) -> Document:
-        """Those asked for, over the study's own but for where in a file the table is."""
+    def reading(self, asked: ReadingOptions) -> Document:
+        """How to read a new file: as asked, else as the study did but for sheet and header row."""
         own = self._own_reading(type(asked)).given()
         return {k: v for k, v in own.items() if k not in ("sheet", "header_row")} | asked.given()
 

@@ -18,19 +18,13 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class History:
-    """A zone's events at or above Mc less half a bin, oldest first. Times are days since 1970.
-
-    The `outside_` arrays hold such events beyond the zone, with their distance from its edge.
-    """
+    """A zone's events at or above Mc less half a bin, oldest first. Times are days since 1970."""
 
     days: np.ndarray
     magnitudes: np.ndarray
     latitudes: np.ndarray
     longitudes: np.ndarray
     depths: np.ndarray
-    outside_days: np.ndarray
-    outside_magnitudes: np.ndarray
-    outside_km: np.ndarray
     mc: float
     delta_m: float
 
@@ -38,26 +32,13 @@ class History:
     def of(cls, catalog: pd.DataFrame, zone: Zone, mc: float, delta_m: float) -> History:
         """Select from a catalog as `read_catalog` returns it."""
         events = catalog[is_complete(catalog["magnitude"].to_numpy(float), mc, delta_m)]
-        inside = np.asarray(zone.contains(events))
-        days = to_days(events["time"])
+        events = events[zone.contains(events)]
         magnitudes, latitudes, longitudes, depths = (
-            events[name].to_numpy(float) for name in ("magnitude", "latitude", "longitude", "depth")
+            events[name].to_numpy(float, copy=True)
+            for name in ("magnitude", "latitude", "longitude", "depth")
         )
-        beyond = np.empty(0)
-        if zone.radius_km is not None:
-            beyond = np.asarray(zone.distance_km(events[~inside])) - zone.radius_km
-        return cls(
-            days=days[inside],
-            magnitudes=magnitudes[inside],
-            latitudes=latitudes[inside],
-            longitudes=longitudes[inside],
-            depths=depths[inside],
-            outside_days=days[~inside],
-            outside_magnitudes=magnitudes[~inside],
-            outside_km=np.nan_to_num(beyond, nan=np.inf),
-            mc=float(mc),
-            delta_m=float(delta_m),
-        )
+        days = to_days(events["time"]).copy()
+        return cls(days, magnitudes, latitudes, longitudes, depths, float(mc), float(delta_m))
 
     @property
     def floor(self) -> float:

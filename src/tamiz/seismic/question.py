@@ -8,13 +8,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.stored import stored
-from tamiz.seismic.features.indicators import indicators, omori_rate
+from tamiz.seismic.features.indicators import indicators
 from tamiz.seismic.history import History
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from tamiz.seismic.etas import Etas
     from tamiz.seismic.zones import Zone
 
 
@@ -40,13 +39,6 @@ class Question:
             history, times, self.magnitude, extra=self.extra, characteristic_band=band
         )
 
-    def rates(self, history: History, times: np.ndarray, etas: Etas) -> dict[str, np.ndarray]:
-        """What each baseline sets its threshold on."""
-        return {
-            "omori": omori_rate(history, times, self.horizon),
-            "etas": etas.probability(history, times, self.magnitude, self.horizon),
-        }
-
-    def inputs(self, table: pd.DataFrame, rates: dict[str, np.ndarray]) -> pd.DataFrame:
-        """The indicators and, among the extra ones, the log of the ETAS rate."""
-        return table.assign(log_etas=np.log10(-np.log1p(-rates["etas"]))) if self.extra else table
+    def inputs(self, table: pd.DataFrame, probabilities: np.ndarray) -> pd.DataFrame:
+        """The indicators and, among the extra ones, the log of the ETAS model's hazard."""
+        return table.assign(log_etas=np.log10(-np.log1p(-probabilities))) if self.extra else table

@@ -118,7 +118,7 @@ def events_in(
     if events.empty:
         raise InputError(
             f"No event lies in this zone; the nearest is {zone.distance_km(catalog).min():,.0f} km "
-            "from its centre. Check the catalog and --zone: a circle has latitude first, and "
+            "from its centre. Check --zone and the catalog: a circle has latitude first, and "
             "GeoJSON longitude first."
         )
     days = to_days(events["time"])

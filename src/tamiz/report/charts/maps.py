@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from tamiz.seismic.zones import Zone
 
 _MARGIN = 0.06
-_DECADES_SHOWN = 4
+_DECADES_SHOWN = 6
 
 
 class Map:
@@ -67,7 +67,7 @@ class Map:
         west = float(self.x(grid.first_column * grid.step + width / 2)) - width / 2
         south = grid.first_row * grid.step
         top = max(float(values.max()), 1e-12)
-        bottom = min(max(float(values.min()), top / 10**_DECADES_SHOWN), top / 10)
+        bottom = min(max(float(np.quantile(values, 0.1)), top / 10**_DECADES_SHOWN), top / 10)
         image = self.ax.imshow(
             grid.picture(values.clip(min=bottom)),
             extent=(west, west + width, south, south + height),

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pandas as pd
 from matplotlib.figure import Figure
-from matplotlib.ticker import FuncFormatter, MaxNLocator
 
+from tamiz.report.charts.maps import Map
 from tamiz.report.drawing import BLUE, GREY, INK, ORANGE, RED, WIDE, canvas, plain_ticks
-from tamiz.seismic.zones import EARTH_RADIUS_KM
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -30,31 +28,11 @@ def _dates(days: Any) -> np.ndarray:
     return (np.array(days) * 86400).astype("datetime64[s]")
 
 
-def _near(longitude: np.ndarray, centre: float) -> np.ndarray:
-    """Longitudes within 180 degrees of the centre, so that the date line splits nothing."""
-    return (longitude - centre + 180) % 360 - 180 + centre
-
-
-@cache
-def _coastlines() -> np.ndarray:
-    """Longitudes and latitudes, with NaN between one line and the next."""
-    with np.load(Path(__file__).parents[1] / "coastlines.npz") as file:
-        return np.insert(file["hundredths"] / 100, file["lengths"].cumsum(), np.nan, axis=0).T
-
-
-def _circle(latitude: float, longitude: float, radius_km: float) -> tuple[np.ndarray, np.ndarray]:
-    bearing, reach = np.linspace(0, 2 * np.pi, 121), radius_km / EARTH_RADIUS_KM
-    sin, cos = np.sin(np.radians(latitude)), np.cos(np.radians(latitude))
-    height = sin * np.cos(reach) + cos * np.sin(reach) * np.cos(bearing)
-    east = np.arctan2(np.sin(bearing) * np.sin(reach) * cos, np.cos(reach) - sin * height)
-    return longitude + np.degrees(east), np.degrees(np.arcsin(height))
-
-
 def epicentres(events: DrawnEvents, zone: Zone, magnitude: float) -> Figure:
     figure, ax = canvas(height=4.2)
-    latitude, longitude, size = events.latitude, events.longitude, events.magnitude
-    centre = float(np.degrees(np.angle(np.exp(1j * np.radians(longitude)).mean())))
-    longitude, target = _near(longitude, centre), np.array(events.is_target)
+    places = pd.DataFrame({"latitude": events.latitude, "longitude": events.longitude})
+    base, target = Map(ax, zone.bounded(places)), np.array(events.is_target)
+    latitude, longitude, size = events.latitude, base.x(events.longitude), events.magnitude
     ax.plot(
         longitude[~target],
         latitude[~target],
@@ -72,22 +50,6 @@ def epicentres(events: DrawnEvents, zone: Zone, magnitude: float) -> Figure:
             longitude[these], latitude[these], "o", color=RED, markerfacecolor="none", alpha=0.8,
             markersize=4 + 4 * step, markeredgewidth=0.7, label=f"M{magnitude + step:g}+",
         )  # fmt: skip
-    if zone.radius_km and zone.latitude is not None and zone.longitude is not None:
-        x, y = _circle(
-            zone.latitude, float(_near(np.array(zone.longitude), centre)), zone.radius_km
-        )
-        ax.plot(x, y, "--", color=INK, linewidth=0.8)
-    ax.margins(0.08)
-    (west, east), (south, north) = ax.get_xlim(), ax.get_ylim()
-    x, y = _near(_coastlines()[0], centre), _coastlines()[1]
-    shown = (x > west - 3) & (x < east + 3) & (y > south - 3) & (y < north + 3)
-    shown[1:] &= ~(np.abs(np.diff(x)) > 180)
-    ax.plot(np.where(shown, x, np.nan), y, color=GREY, linewidth=0.7, zorder=1)
-    ax.set(xlim=(west, east), ylim=(south, north), xlabel="longitude", ylabel="latitude")
-    ax.set_aspect(1 / max(np.cos(np.radians((south + north) / 2)), 0.2))
-    ax.xaxis.set_major_locator(MaxNLocator(5))
-    ax.xaxis.set_major_formatter(FuncFormatter(lambda value, _: f"{_near(value, 0):g}"))
-    ax.spines[:].set_visible(True)
     figure.legend(loc="outside upper center", ncols=5, columnspacing=0.8, handletextpad=0.3)
     return figure
 

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.report.sentences import common
-from tamiz.report.sentences.common import number, signed
+from tamiz.report.sentences.common import number, signed, span
+from tamiz.report.sentences.forecast import percent
 
 if TYPE_CHECKING:
     from tamiz.runs.results.quake import Findings, QuakeEntry
@@ -13,17 +15,47 @@ if TYPE_CHECKING:
 
 def probabilities(entry: QuakeEntry) -> str:
     model = entry.probability
-    gain = f"{number(model.test['information_gain'])} bits a row over the base rate"
+    gain = f"{number(model.test['information_gain'])} bits a row over the base rate after events"
     if model.name == "etas":
-        return f"Probabilities come from ETAS, which gains {gain} after events."
-    judgement = "a clear gain" if model.verdict == "beats_baseline" else "not a clear gain"
+        return f"Probabilities come from ETAS, which gains {gain}."
+    name = "ETAS with a learned correction" if model.name == "etas + correction" else model.name
     return (
-        f"Probabilities come from ETAS with a learned correction, which gains {gain} after events. "
-        f"That is {signed(model.test['gain_over_etas'])} over ETAS alone: {judgement}."
+        f"Probabilities come from {name}, which gains {gain}. That is "
+        f"{signed(model.test['gain_over_etas'])} over ETAS in time alone: {_judgement(entry)}."
     )
+
+
+def _judgement(entry: QuakeEntry) -> str:
+    model, episodes = entry.probability, entry.forecasts.n_episodes or entry.n_blocks
+    interval = model.intervals["gain_over_etas"]
+    if model.verdict == "too_few" and episodes < MIN_BLOCKS:
+        return (
+            f"not a clear result, because the test period's targets come in only {episodes} "
+            f"separate episode{'s' * (episodes != 1)} and about {MIN_BLOCKS} are needed"
+        )
+    if model.verdict == "too_few":
+        return "not a clear result, because one episode holds most of the test period's targets"
+    clear = "a clear loss" if interval and interval[1] < 0 else "not a clear gain"
+    judgement = "a clear gain" if model.verdict == "beats_baseline" else clear
+    return f"{judgement} (95% interval {span(interval)})"
+
+
+def alarm(entry: QuakeEntry) -> list[str]:
+    """When ETAS's alarm is raised, if the run recorded that."""
+    if entry.alarm_threshold is None:
+        return []
+    share = entry.seismic.alarms["baseline"].share_of_time
+    return [
+        f"ETAS's alarm is raised when its probability is above {percent(entry.alarm_threshold)}. "
+        f"It was on for {share:.1%} of the test period."
+    ]
+
+
+def remarks(entry: QuakeEntry) -> list[str]:
+    return [*alarm(entry), probabilities(entry)]
 
 
 def conclusions(findings: Findings) -> list[str]:
     entries = findings.datasets
-    lines = [line for e in entries for line in common.verdict_lines(e, [probabilities(e)])]
+    lines = [line for e in entries for line in common.verdict_lines(e, remarks(e))]
     return lines + common.closing_lines(findings)

@@ -16,8 +16,18 @@ def _saved_models(fields: Fields) -> Fields:
     return fields | {"intervals": {"dict": intervals}}
 
 
+def _zone_model(fields: Fields) -> Fields:
+    """Forecasts are fitted afresh, so of the stored models only ETAS's threshold is kept."""
+    threshold = fields.pop("thresholds")["dict"]["etas"]
+    del fields["forecaster"], fields["usual"]
+    return fields | {"threshold": threshold}
+
+
 # By tag, for each record whose fields have changed: from format 1's fields to today's.
-CHANGES: dict[str, Callable[[Fields], Fields]] = {"saved-models": _saved_models}
+CHANGES: dict[str, Callable[[Fields], Fields]] = {
+    "zone-model": _zone_model,
+    "saved-models": _saved_models,
+}
 
 # Every class that format 1 could hold.
 TAGS = {
@@ -92,9 +102,7 @@ TAGS = {
     "methods.standard.repeated.BaggingRegressor": "bagging-regressor",
     "methods.standard.svm.SVMClassifier": "svm-classifier",
     "methods.standard.svm.SVMRegressor": "svm-regressor",
-    "seismic.correction.Correction": "hazard-correction",
     "seismic.etas.Etas": "etas",
-    "seismic.probability.Forecaster": "forecaster",
     "seismic.zones.Zone": "zone",
     "studies.forecast.ZoneModel": "zone-model",
     "studies.noise.tasks.NoisyOutcome": "noisy-outcome",
@@ -134,6 +142,8 @@ def upgrade(node: Any) -> Any:
             return {"tuple": upgrade(items)}
         case {"dict": items}:
             return {"dict": {key: upgrade(item) for key, item in items.items()}}
+        case {"class": "tamiz.seismic.probability.Forecaster"}:
+            return None
         case {"class": path, "state": state}:
             tag = TAGS.get(path.removeprefix("tamiz."))
             if tag is None:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from tamiz.runs.results.common import (
     Tested,
     detail,
 )
+from tamiz.seismic.quality import Quality
 from tamiz.seismic.zones import Zone
 
 Curves = dict[str, dict[str, np.ndarray]]
@@ -60,6 +61,8 @@ class AlarmRecord:
     missed: int
     unheralded: int
     share_of_time: float
+    mainshocks: int | None = None
+    mainshocks_hit: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,6 +78,8 @@ class ZoneDetails:
     events: DrawnEvents
     frequency: MagnitudeFrequency
     alarms: dict[str, AlarmRecord]
+    start: float | None = None
+    quality: Quality | None = None
 
 
 @dataclass(frozen=True)
@@ -87,10 +92,13 @@ class ForecastSeries:
 
 @dataclass(frozen=True, kw_only=True)
 class ProbabilityDetails:
-    """`trials` has each correction's validation gain. `clipped` test rows met the `floor`."""
+    """`corrected` says that the model is other than `etas`. `clipped` rows met the `floor`.
+
+    `totals` has, for each kind of row, the number of positive test rows and the sums of the
+    forecasts. `trials`, each correction's validation gain, is only in runs of format 1.
+    """
 
     corrected: bool
-    trials: dict[str, float]
     etas: dict[str, float]
     floor: float
     clipped: int
@@ -98,6 +106,10 @@ class ProbabilityDetails:
     reliability: Curves
     molchan: Curves
     series: ForecastSeries
+    n_fitted: int | None = None
+    n_episodes: int | None = None
+    totals: dict[str, dict[str, float]] = field(default_factory=dict)
+    trials: dict[str, float] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -106,6 +118,7 @@ class QuakeEntry(Entry):
     magnitude: float
     horizon: float
     mc: float
+    alarm_threshold: float | None = None
     probability: TestedProbabilities
     etas: TestedProbabilities
     search: SearchDetails = detail()

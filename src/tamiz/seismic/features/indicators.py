@@ -16,7 +16,6 @@ from tamiz.core.compiled import compiled
 from tamiz.core.errors import InputError
 from tamiz.seismic.features.activity import activity
 from tamiz.seismic.features.completeness import TOLERANCE
-from tamiz.seismic.omori import Decay, omori
 
 if TYPE_CHECKING:
     from tamiz.seismic.history import History
@@ -79,17 +78,6 @@ def indicators(
     if extra:
         columns |= activity(history, times, target)
     return pd.DataFrame(columns, copy=False)
-
-
-def omori_rate(history: History, times: np.ndarray, horizon: float) -> np.ndarray:
-    """Direct aftershocks above Mc expected in the window, by a law with nothing fitted.
-
-    The law and its constants are the generic ones of Reasenberg and Jones (1989):
-    10^(-1.67 + 0.91 (M - Mc)) (t + 0.05)^-1.08 a day, summed over all earlier events.
-    """
-    weights = 10 ** (-1.67 + 0.91 * (history.magnitudes - history.mc))
-    law = omori(0.05, 1.08)
-    return Decay(law.within(horizon), law.rates).sums(history.days, weights, times)
 
 
 def _b_changes(history: History, counts: np.ndarray) -> dict[str, np.ndarray]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.seismic.etas import chance
 from tamiz.seismic.features.completeness import lower_edge
 from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.plane import to_degrees
@@ -27,28 +28,28 @@ _PATTERN = 40
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
 
-class Hazard:
-    """A model's hazard of an earthquake of at least `magnitude` in a zone within its region."""
+class Chances:
+    """A model's chance of an earthquake of at least `magnitude` in a zone within its region."""
 
     def __init__(self, process: Process, zone: Zone, magnitude: float, horizon: float) -> None:
-        model = process.model
-        self.process, self.horizon = process, horizon
-        self.weights = np.einsum("jek,je->jk", process.kernels.weights, _shares(process, zone))
-        self.mu = model.mu * min(zone.area_km2 / model.zone.area_km2, 1.0)
+        model, self._process = process.model, process
+        self._weights = np.einsum("jek,je->jk", process.kernels.weights, _shares(process, zone))
+        self._mu = model.mu * min(zone.area_km2 / model.zone.area_km2, 1.0)
         left = horizon * np.append(0.0, np.geomspace(1e-5, 1, _TIME_STEPS))
         family = _family_chance(model, lower_edge(magnitude, model.magnitudes.step), left)
         self._by_term = family @ np.diff(np.exp(-np.outer(horizon - left, RATES)), axis=0)
         self._steady = float(family @ np.diff(left))
 
-    def held(self, times: np.ndarray) -> np.ndarray:
-        """Each term's weight that the events up to each of these times, in order, still hold."""
-        days = self.process.events.days
-        return held(days, self.weights, times, np.searchsorted(days, times, side="right"))
+    def hazard(self, times: np.ndarray) -> np.ndarray:
+        """For the window after each time, from the events up to it. Times must be in order."""
+        days = self._process.events.days
+        weights = held(days, self._weights, times, np.searchsorted(days, times, side="right"))
+        background = self._mu + weights[:, AVERAGE] / self._process.clock.age(times)
+        return background * self._steady + (weights[:, :AVERAGE] * self._by_term).sum(axis=1)
 
-    def parts(self, times: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        weights = self.held(times)
-        background = self.mu + weights[:, AVERAGE] / self.process.clock.age(times)
-        return background * self._steady, weights[:, :AVERAGE] * self._by_term
+    def at(self, times: np.ndarray) -> np.ndarray:
+        """The same as probabilities, kept `PROBABILITY_FLOOR` away from 0 and 1."""
+        return chance(self.hazard(times))
 
 
 def _family_chance(model: Model, target: float, left: np.ndarray) -> np.ndarray:

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
 # Events to simulate for one horizon. Those of plain ETAS are several times cheaper.
 _RICHER_BUDGET, _PLAIN_BUDGET = 250_000, 1_000_000
+# After this long without a record, the outlook is that of any past time.
+_FORGOTTEN_DAYS = 365.0
 _MAP_DRAWS = 300_000
 _MOST_CELLS = 150_000
 _NOISY_COUNT = 10
@@ -53,11 +55,15 @@ class Futures:
         if self.until == self.at:
             return varied
         # Unknown events trigger what those of an equally long spell did, at random past times.
-        spell = min(self.at - self.until, 0.8 * (model.until - model.start))
-        starts = rng.uniform(model.start, model.until - spell, n_catalogs)
-        from_before = process.expected(starts, spell + horizon) - process.expected(starts, spell)
-        unknown = np.maximum(process.expected(starts + spell, horizon) - from_before, 0)
-        factor = 1 + unknown / process.expected(self.at, horizon)
+        spell, now = self.at - self.until, process.expected(self.at, horizon)
+        longest = min(_FORGOTTEN_DAYS, (model.until - model.start) / 2)
+        ends = rng.uniform(model.start + longest, model.until, n_catalogs)
+        then = process.expected(ends, horizon)
+        if spell < longest:
+            begins = ends - spell
+            from_before = process.expected(begins, spell + horizon) - process.expected(begins, spell)
+            then = now + np.maximum(then - from_before, 0)
+        factor = then / now
         return replace(varied, background=varied.background * factor, past=varied.past * factor)
 
     def rate_map(self, zone: Zone, simulated: Catalogs, horizon: float) -> tuple[Grid, np.ndarray]:

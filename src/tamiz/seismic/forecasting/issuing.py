@@ -19,6 +19,7 @@ from tamiz.seismic.forecasting.outlooks import Past, in_order, outlook
 from tamiz.seismic.forecasting.results import AreaForecast, ZoneForecast
 from tamiz.seismic.forecasting.surroundings import Surroundings, select_around
 from tamiz.seismic.quality import day_text
+from tamiz.seismic.selection import events_in
 from tamiz.seismic.spacetime.process import Process
 
 if TYPE_CHECKING:
@@ -53,12 +54,11 @@ class Forecaster:
 
     Examples
     --------
-    >>> import pandas as pd
     >>> from tamiz.seismic.catalogs.reading import read_catalog
     >>> from tamiz.seismic.forecasting.known import Known
     >>> from tamiz.seismic.options import EventOptions
     >>> from tamiz.seismic.zones import parse_zone
-    >>> known = Known.by(read_catalog("example:chile"), pd.Timestamp("2010-02-28", tz="UTC"))
+    >>> known = Known.by(read_catalog("example:chile"), "2010-02-28")
     >>> request = Request(magnitudes=[6], horizons=[7], simulations=500)
     >>> issued = Forecaster(known, parse_zone("Talca"), EventOptions(), request).issue()
     >>> issued.mainshock.zone.name, issued.areas[0].outlooks[0].ratio > 10
@@ -69,6 +69,7 @@ class Forecaster:
         self.known, self.request = known, request
         self.chosen = _select(known, zone, options, request.magnitudes)
         self.around = Surroundings.of(known.catalog, zone, options, self.chosen, known.at)
+        self.events, _ = events_in(known.catalog, zone, options)
         self.zone = zone if zone.radius_km else self.around.region
         history, start = self.around.history, self.chosen.start
         # The latest silence may be only the catalog's delay, which the sequence's update weighs.
@@ -93,6 +94,7 @@ class Forecaster:
             areas.append(self._area(mainshock.zone, simulated))
         shortest = within(simulated[horizons[0]], self.zone)
         return ZoneForecast(
+            self.known.moment,
             self.known.at,
             areas,
             mainshock,
@@ -101,7 +103,7 @@ class Forecaster:
             self.known.until,
             self.chosen.quality,
             shortest,
-            *self.futures.rate_map(self.zone, shortest, horizons[0]),
+            self.futures,
             notices=[*self.known.notices, *self.chosen.notices, *self._notices(simulated)],
         )
 

@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     import numpy as np
+    import pandas as pd
 
+    from tamiz.seismic.forecasting.futures import Futures
     from tamiz.seismic.forecasting.mainshocks import Mainshock
     from tamiz.seismic.grids import Grid
     from tamiz.seismic.history import History
@@ -21,6 +24,11 @@ PLAIN_MODEL, RICHER_MODEL = "space-time ETAS", "space-time ETAS with learned ker
 
 def model_name(model: Model) -> str:
     return PLAIN_MODEL if model.network is None else RICHER_MODEL
+
+
+def horizon_label(days: float) -> str:
+    names = {1.0: "1 day", 7.0: "1 week", 30.0: "1 month", 365.0: "1 year"}
+    return names.get(days, f"{days:g} days")
 
 
 @dataclass(frozen=True)
@@ -70,7 +78,7 @@ class AreaForecast:
 
 @dataclass(frozen=True)
 class ZoneForecast:
-    """Everything that is forecast for one zone at the moment `at`.
+    """Everything that is forecast for one zone at a `moment`, which is day `at`.
 
     Attributes
     ----------
@@ -78,9 +86,10 @@ class ZoneForecast:
     model : fitted to the zone and its surroundings, whose events are `history`.
     fitted_until : `at` or, if the catalog ends long before it, the catalog's end.
     catalogs : the zone's simulated events for the shortest horizon.
-    grid, rates : the cells, and the expected number from Mc up in each over the shortest horizon.
+    futures : simulates more of them.
     """
 
+    moment: pd.Timestamp
     at: float
     areas: list[AreaForecast]
     mainshock: Mainshock | None
@@ -89,9 +98,13 @@ class ZoneForecast:
     fitted_until: float
     quality: Quality
     catalogs: Catalogs
-    grid: Grid
-    rates: np.ndarray
+    futures: Futures
     notices: list[str]
+
+    @cached_property
+    def rate_map(self) -> tuple[Grid, np.ndarray]:
+        """The zone's cells, and the expected number from Mc up in each for the shortest horizon."""
+        return self.futures.rate_map(self.zone, self.catalogs, self.horizons[0])
 
     @property
     def zone(self) -> Zone:
@@ -104,3 +117,8 @@ class ZoneForecast:
     @property
     def horizons(self) -> list[float]:
         return sorted({outlook.horizon for outlook in self.areas[0].outlooks})
+
+    @property
+    def main_horizon(self) -> float:
+        """The one that a single sentence speaks of: a week, or the nearest to it."""
+        return min(self.horizons, key=lambda days: abs(days - 7))

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
 _MOST_LEADERS = 5
 _LEADER_DAYS = 365.0
 _FEWEST_AFTERSHOCKS = 0.2
-_PRIOR_MEAN, _PRIOR_SPREAD = 0.0, 1.0
+_PRIOR_SPREAD = 1.0
+# A zone has seen few large events, so the prior lies partway from its fit to a typical sequence.
+# That has 10^(_TYPICAL + magnitude - floor) direct aftershocks from its first hour to a month.
+_TYPICAL, _TOWARDS_TYPICAL = -2.0, 0.5
 # However many aftershocks were seen, the next ones may decay otherwise than the model says.
 _DRIFT = 0.6
 # The chance that a silence since the last event is only the catalog's delay.
@@ -106,7 +109,7 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarr
     factors = np.exp(_LOG_FACTORS)
     before_events = np.logaddexp(
         -np.outer(by_now, factors), np.log(_UNREPORTED) - np.outer(by_last, factors)
-    ) - (((_LOG_FACTORS - _PRIOR_MEAN) / _PRIOR_SPREAD) ** 2 / 2)
+    ) - (((_LOG_FACTORS - _prior_means(process, leaders)[:, None]) / _PRIOR_SPREAD) ** 2 / 2)
     own = np.array(
         [
             kernels.part(np.array([j])).rates(process.clock, days, points)
@@ -121,3 +124,10 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarr
         posteriors = softmax(before_events + np.outer(children, _LOG_FACTORS), axis=1)
         means = posteriors @ factors
     return posteriors
+
+
+def _prior_means(process: Process, leaders: np.ndarray) -> np.ndarray:
+    early = np.diff(-remaining(np.array([1 / 24, 30.0])), axis=0)[0]
+    fitted = process.weights[leaders] @ early
+    typical = 10 ** (_TYPICAL + process.events.excess[leaders])
+    return _TOWARDS_TYPICAL * np.log(typical / fitted)

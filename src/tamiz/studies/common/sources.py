@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from tamiz.core.errors import InputError, visible
-from tamiz.seismic.catalogs.examples import EXAMPLES, catalog_path
+from tamiz.seismic.catalogs.examples import EXAMPLES, Example, catalog_path
 from tamiz.tables.examples import TABLES
 from tamiz.tables.files import naming, opened
 
@@ -72,6 +72,11 @@ def sources_of(items: Sequence[Any]) -> list[Source]:
         seen[name] += 1
         sources.append(Source(name if seen[name] == 1 else f"{name} ({seen[name]})", data))
     return sources
+
+
+def example_among(sources: Sequence[Source]) -> Example | None:
+    """The bundled catalog, if it is the only source. It has a zone, an Mc and a usual target."""
+    return EXAMPLES.get(sources[0].location) if len(sources) == 1 else None
 
 
 def test_sources(test: object, sources: Sequence[Source]) -> list[Source]:

@@ -14,19 +14,25 @@ from tamiz.runs.forecast import ZoneModel
 from tamiz.runs.results.quake import CatalogDescription, Findings, QuakeEntry
 from tamiz.seismic.catalogs.examples import EXAMPLES
 from tamiz.seismic.catalogs.reading import read_catalog
+from tamiz.seismic.selection import events_in
+from tamiz.seismic.usable_years import usable_start
 from tamiz.seismic.zones import Zone, parse_zone
 from tamiz.studies.common.across import add_global_ensemble, rank_across
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
 from tamiz.studies.common.details import search_details
 from tamiz.studies.common.launch import Output, launch
 from tamiz.studies.common.outputs import saved_models
-from tamiz.studies.common.sources import Source, sources_of
-from tamiz.studies.common.table_splits import time_cut
-from tamiz.studies.quake.zone_details import ProbabilityScores, judged_probabilities, zone_details
-from tamiz.studies.quake.zone_study import ForecastTask, ZoneStudy
+from tamiz.studies.common.sources import Source, example_among, sources_of
+from tamiz.studies.common.table_splits import time_cut, training_share
+from tamiz.studies.quake.probabilities import ProbabilityScores, judged_probabilities
+from tamiz.studies.quake.zone_details import zone_details
+from tamiz.studies.quake.zone_models import ZoneModels
+from tamiz.studies.quake.zone_study import ZoneStudy
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
+
+    import pandas as pd
 
     from tamiz.engine.events import Progress
     from tamiz.engine.runner import Runner
@@ -34,8 +40,6 @@ if TYPE_CHECKING:
     from tamiz.runs.run import Run
     from tamiz.studies.common.settings import Execution
     from tamiz.studies.quake.settings import QuakeSettings
-
-_DEFAULT_MAGNITUDE = 5.0
 
 
 def start(catalogs: Sequence[object], settings: QuakeSettings, execution: Execution) -> Run:
@@ -48,9 +52,7 @@ class _Plan:
         self.settings, self.unusable = settings, Unusable()
         zones = list(dict.fromkeys(parse_zone(text) for text in settings.zone))
         catalog = read_catalog(*(source.data for source in sources), **settings.reading)
-        examples = [EXAMPLES[s.location] for s in sources if s.location in EXAMPLES]
-        example = examples[0] if len(examples) == len(sources) == 1 else None
-        credits = [bundled.credit for bundled in examples]
+        credits = [EXAMPLES[s.location].credit for s in sources if s.location in EXAMPLES]
         self.catalog = CatalogDescription(len(catalog), catalog.attrs.get("repairs", {}), credits)
         if catalog.empty:
             left_out = "".join(f" {why}: {n:,}." for why, n in self.catalog.repairs.items())
@@ -59,39 +61,42 @@ class _Plan:
             )
         for repair, count in self.catalog.repairs.items():
             progress.say(f"Catalog: {repair} ({count:,}).")
-        cut = time_cut(settings.split, to_days(catalog["time"]))
-        mc = example.mc if example and settings.mc is None else settings.mc
+        example = example_among(sources)
+        if example and settings.mc is None:
+            settings = replace(settings, mc=example.mc)
+        cut, end = _test_period(catalog, settings)
         self.studies: dict[str, ZoneStudy] = {}
         for zone in zones or [example.zone if example else Zone("whole catalog")]:
-            usual = example.magnitude if example else zone.magnitude or _DEFAULT_MAGNITUDE
-            for magnitude in dict.fromkeys(settings.magnitude or [usual]):
-                name = f"{zone.name} M{magnitude:g}"
-                with self.unusable.catching(name):
-                    self.studies[name] = ZoneStudy(
-                        name, catalog, zone, magnitude, mc, cut, settings
-                    )
+            usual = example.magnitude if example else zone.magnitude
+            progress.say(f"{zone.name}: fitting ETAS.")
+            self._add(catalog, zone, settings.magnitude or [usual], settings, cut, end)
         self.unusable.require(list(self.studies))
 
+    def _add(
+        self,
+        catalog: pd.DataFrame,
+        zone: Zone,
+        magnitudes: Sequence[float | None],
+        settings: QuakeSettings,
+        cut: float,
+        end: float,
+    ) -> None:
+        """Plan a zone's data sets. A magnitude of None is chosen from the training events."""
+        models = None
+        for given in dict.fromkeys(magnitudes):
+            with self.unusable.catching(zone.name if given is None else f"{zone.name} M{given:g}"):
+                models = models or ZoneModels(catalog, zone, settings, cut)
+                magnitude = models.usual_magnitude() if given is None else given
+                name = f"{zone.name} M{magnitude:g}"
+                self.studies[name] = ZoneStudy(name, models, magnitude, end)
+
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
-        seed = self.settings.seed
-        tasks = {
-            name: ForecastTask(f"forecast-{i}", s.question, s.history, s.dataset.folds, s.cut)
-            for i, (name, s) in enumerate(self.studies.items())
-        }
-        datasets = [study.dataset for study in self.studies.values()]
-        swept = sweep(datasets, runner, self.unusable, also_run=list(tasks.values()))
-        analyses, scores = [], []
-        for analysis in swept:
-            name = analysis.dataset.name
-            forecaster = runner.result(tasks[name].key)
-            if isinstance(forecaster, str):
-                self.unusable.reasons[name] = forecaster
-            else:
-                analyses.append(analysis)
-                scores.append(ProbabilityScores(self.studies[name], forecaster, seed))
+        analyses = sweep([study.dataset for study in self.studies.values()], runner, self.unusable)
         self.unusable.require(analyses)
+        studies = [self.studies[analysis.dataset.name] for analysis in analyses]
+        scores = [ProbabilityScores(study, self.settings.seed) for study in studies]
         ensemble = add_global_ensemble(analyses)
-        models = [saved_models(a, _zone_model(s)) for a, s in zip(analyses, scores, strict=True)]
+        models = [saved_models(a, _zone_model(s)) for a, s in zip(analyses, studies, strict=True)]
         entries = conclude(analyses, models, folder)
         each = zip(entries, analyses, scores, judged_probabilities(scores), strict=True)
         findings = Findings(
@@ -103,6 +108,7 @@ class _Plan:
                     magnitude=score.study.question.magnitude,
                     horizon=score.study.question.horizon,
                     mc=score.study.question.mc,
+                    alarm_threshold=score.study.threshold,
                     probability=probability,
                     etas=score.tested("etas"),
                     search=search_details(analysis),
@@ -113,25 +119,37 @@ class _Plan:
             ],
             global_ensemble=ensemble,
             catalog=self.catalog,
-            ranking=rank_across(analyses, independent=_share_no_events([s.study for s in scores])),
+            ranking=rank_across(analyses, independent=_share_no_events(studies)),
         )
         return Output(findings, results_table(analyses))
 
 
-def _zone_model(scores: ProbabilityScores) -> ZoneModel:
-    study = scores.study
-    centre = Zone("", study.history.latitudes[0], study.history.longitudes[0])
+def _test_period(catalog: pd.DataFrame, settings: QuakeSettings) -> tuple[float, float]:
+    """The cut and the end. A share to train on is of the years that are learned from."""
+    events, _ = events_in(catalog, Zone(""), settings)
+    first, last = to_days(events["time"].iloc[[0, -1]])
+    end = min(settings.end_day, to_days(catalog["time"].tail(1))[0])
+    if training_share(settings.split):
+        start = settings.start_day
+        first = usable_start(events, settings.mc) if start is None else max(first, start)
+    return time_cut(settings.split, np.array([min(first, last), end])), float(end)
+
+
+def _zone_model(study: ZoneStudy) -> ZoneModel:
+    settings, history = study.models.settings, study.history
+    centre = Zone("", history.latitudes[0], history.longitudes[0])
     return ZoneModel(
         question=study.question,
-        forecaster=scores.forecaster,
-        thresholds=study.thresholds,
-        usual=scores.clock.base_rate,
+        threshold=study.threshold,
         trained_until=study.cut,
-        covered=replace(centre, radius_km=centre.distance_km(study.events).max()),
-        smallest=study.history.magnitudes.min(),
+        covered=replace(centre, radius_km=centre.distance_km(study.models.chosen.events).max()),
+        smallest=history.magnitudes.min(),
+        start=settings.start,
+        min_depth=settings.min_depth,
+        max_depth=settings.max_depth,
     )
 
 
 def _share_no_events(studies: list[ZoneStudy]) -> bool:
-    events = np.concatenate([study.events.index for study in studies])
+    events = np.concatenate([study.models.chosen.events.index for study in studies])
     return len(np.unique(events)) == len(events)

@@ -7,18 +7,9 @@ from typing import Literal
 
 from tamiz.core.errors import InputError
 from tamiz.core.options import listed, option
-from tamiz.studies.common.settings import SEARCH, Positive, SearchSettings
+from tamiz.seismic.options import QUESTION, EventOptions, zone_option
+from tamiz.studies.common.settings import SEARCH, Positive, SearchSettings, Share
 from tamiz.tables.options import CatalogOptions
-
-QUESTION = "What to forecast"
-
-
-def _zones(value: object) -> list[str]:
-    """A zone is a name, a file, "LAT,LON,RADIUS_KM", or those three numbers."""
-    zones = listed(value)
-    if zones and all(isinstance(part, int | float) for part in zones):
-        zones = [zones]
-    return [",".join(map(str, listed(zone))) for zone in zones]
 
 
 def _band(value: object) -> list[float]:
@@ -29,27 +20,25 @@ def _band(value: object) -> list[float]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class QuakeSettings(SearchSettings):
+class QuakeSettings(EventOptions, SearchSettings):
     reader = CatalogOptions
 
-    zone: list[str] = option(
-        QUESTION,
-        "NAME|LAT,LON,KM",
-        "A named zone or a circle; by default the whole catalog.",
-        [],
-        parse=_zones,
-    )
+    zone: list[str] = zone_option()
     magnitude: list[float] = option(
         QUESTION,
         "M",
-        "The least target magnitude; by default a named zone's usual one, else 5.",
+        "The least target magnitude; by default a named zone's usual one, else one that is rare "
+        "but can still be tested.",
         [],
         parse=listed,
     )
-    mc: float | None = option(
-        QUESTION, "M", "The magnitude of completeness; by default estimated before the test cut."
-    )
     horizon: Positive = option(QUESTION, "DAYS", "The window that a forecast covers.", 5.0)
+    alarm_probability: Share | None = option(
+        QUESTION, "P", "Raise ETAS's alarm when its probability is above this."
+    )
+    alarm_time: Share | None = option(
+        QUESTION, "SHARE", "Set ETAS's alarm so that it is on for this share of the training time."
+    )
     indicators: Literal["all", "original"] = option(
         SEARCH, "all|original", "`original` uses the published 16 indicators alone.", "all"
     )
@@ -60,3 +49,8 @@ class QuakeSettings(SearchSettings):
         (0.5, 1.5),
         parse=_band,
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.alarm_probability is not None and self.alarm_time is not None:
+            raise InputError("Give --alarm-probability or --alarm-time, not both.")

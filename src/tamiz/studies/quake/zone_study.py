@@ -1,125 +1,53 @@
-"""One zone and target magnitude as a data set: rows, labels, folds and aftershock baselines."""
+"""One zone and target magnitude as a data set: rows, labels, folds and ETAS's alarm."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.core.schema import Schema, from_days, to_days
-from tamiz.engine.baselines import rate_baseline
-from tamiz.engine.dataset import Dataset
-from tamiz.engine.runner import Task
+from tamiz.core.schema import Schema, to_days
+from tamiz.engine.dataset import Contender, Dataset
+from tamiz.engine.fitting import prediction_type
 from tamiz.evaluation.splits import time_blocks, time_folds
-from tamiz.seismic.etas import fit_etas
-from tamiz.seismic.features.completeness import completeness_notice, estimate_mc, magnitude_step
-from tamiz.seismic.features.indicators import FIRST_ROW
+from tamiz.seismic.alarms import AlarmRule
 from tamiz.seismic.features.labels import event_times, labels
-from tamiz.seismic.history import History
-from tamiz.seismic.probability import fit_forecaster
+from tamiz.seismic.forecasting.chances import Chances
+from tamiz.seismic.quality import day_text
 from tamiz.seismic.question import Question
 from tamiz.studies.common import plans
 
 if TYPE_CHECKING:
     from tamiz.evaluation.splits import Fold
-    from tamiz.seismic.probability import Forecaster
-    from tamiz.seismic.zones import Zone
-    from tamiz.studies.quake.settings import QuakeSettings
+    from tamiz.studies.quake.zone_models import ZoneModels
 
 BLOCK_HORIZONS = 6
 """The shortest block of time that is treated as independent, in horizons."""
 
-_FEWEST_TRAINING_ROWS = 30
-
-
-def day_text(days: float) -> str:
-    return f"{from_days(days):%Y-%m-%d}"
-
-
-def _long_silence(days: np.ndarray) -> str | None:
-    """A notice of the longest silence, if it dwarfs the hundred gaps on each side of it."""
-    gaps = np.diff(days)
-    longest = int(gaps.argmax())
-    around = np.r_[gaps[max(longest - 100, 0) : longest], gaps[longest + 1 : longest + 101]]
-    if gaps[longest] <= 5 * around.max():
-        return None
-    return (
-        f"There is no event from {day_text(days[longest])} to {day_text(days[longest + 1])}, which "
-        "was taken as real quiet. If that period is missing, add it or study one side of it."
-    )
-
-
-@dataclass
-class ForecastTask(Task):
-    """Fits the probability model, beside the sweep's own tasks."""
-
-    key: str
-    question: Question
-    history: History
-    folds: list[Fold]
-    cut: float
-
-    @property
-    def seconds(self) -> float:
-        return 0.3 + len(self.history.days) / 20_000
-
-    def run(self) -> Forecaster | str:
-        windows = [fold.window for fold in self.folds[:-1] if fold.window]
-        asked = self.question
-        try:
-            return fit_forecaster(
-                self.history,
-                asked.magnitude,
-                asked.horizon,
-                windows,
-                self.cut,
-                extra=asked.extra,
-                characteristic_band=asked.characteristic_band,
-            )
-        except InputError as error:
-            return str(error)
-
-    def failed(self, reason: str) -> str:
-        return f"The probability model was not fitted: {reason}."
-
 
 class ZoneStudy:
-    """`events` are all of the zone's, below Mc too; `cut` and `end` are the catalog's."""
+    """`end` is the catalog's. `chances` and `threshold` are those of `model`, which is tested."""
 
-    def __init__(
-        self,
-        name: str,
-        catalog: pd.DataFrame,
-        zone: Zone,
-        magnitude: float,
-        mc: float | None,
-        cut: float,
-        settings: QuakeSettings,
-    ) -> None:
-        self.cut, self.end = cut, float(to_days(catalog["time"].tail(1))[0])
-        self.events = catalog[zone.contains(catalog)]
-        if settings.horizon >= self.end - cut:
-            raise InputError(
-                f"The test period, from {day_text(cut)}, is no longer than the horizon. "
-                "Shorten --horizon or choose an earlier --split."
-            )
-        self.question, notices = self._ask(catalog, zone, magnitude, mc, settings)
-        self.history = self.question.history(catalog)
+    def __init__(self, name: str, models: ZoneModels, magnitude: float, end: float) -> None:
+        self.models, self.history, self.cut, self.end = models, models.history, models.cut, end
+        settings, cut, events = models.settings, models.cut, models.chosen.events
+        self.question = _question(models, magnitude, end)
         times = event_times(self.history)
-        self.times = times[times + settings.horizon <= self.end]
+        self.times = times[(times >= models.chosen.start) & (times + settings.horizon <= end)]
         y, targets = labels(self.history, self.times, magnitude, settings.horizon)
         folds = self._folds(y)
-        table = self.question.indicators(self.history, self.times)
-        # ETAS learns from data, so each fold has its own, fitted before that fold's window.
-        rates = [
-            self.question.rates(self.history, self.times, fit_etas(self.history, fold.window[0]))
+        # The model learns from data, so each fold has its own, fitted before that fold's window.
+        by_fold = [
+            Chances(models.process(fold.window[0]), models.zone, magnitude, settings.horizon)
             for fold in folds
             if fold.window
         ]
-        inputs = [self.question.inputs(table, fold_rates) for fold_rates in rates]
+        self.model = models.fitted(cut).model
+        self.chances, probabilities = by_fold[-1], [each.at(self.times) for each in by_fold]
+        table = self.question.indicators(self.history, self.times)
+        inputs = [self.question.inputs(table, each) for each in probabilities]
         schema = Schema.of(inputs[-1])
         fold_values = [schema.encode(frame) for frame in inputs]
         self.dataset = Dataset(
@@ -134,71 +62,37 @@ class ZoneStudy:
             origin=np.arange(len(y)),
             blocks=time_blocks(self.times, self.times >= cut, BLOCK_HORIZONS * settings.horizon),
             times=self.times,
-            issued=pd.DatetimeIndex(self.events["time"])[
-                np.searchsorted(to_days(self.events["time"]), self.times)
+            issued=pd.DatetimeIndex(events["time"])[
+                np.searchsorted(to_days(events["time"]), self.times)
             ],
             events=targets,
             goal=plans.goal(settings, 2),
             seed=settings.seed,
             time_limit=settings.time_limit,
-            notices=notices,
+            notices=[*models.chosen.notices, *models.fitted(cut).notes],
         )
         self.dataset.plan(plans.classification_cells(settings, 2))
-        self.thresholds: dict[str, float] = {}
-        for kind in rates[0]:
-            baseline, self.thresholds[kind] = rate_baseline(
-                kind, self.dataset, [r[kind] for r in rates]
-            )
-            self.dataset.baselines.append(baseline)
+        self.threshold = self._add_baseline(probabilities, targets)
 
-    def _ask(
-        self,
-        catalog: pd.DataFrame,
-        zone: Zone,
-        magnitude: float,
-        mc: float | None,
-        settings: QuakeSettings,
-    ) -> tuple[Question, list[str]]:
-        if self.events.empty:
-            raise InputError(
-                f"No event lies in this zone; the nearest is "
-                f"{zone.distance_km(catalog).min():,.0f} km from its centre. "
-                "Check --zone (latitude first) and the catalog."
-            )
-        days, magnitudes = to_days(self.events["time"]), self.events["magnitude"].to_numpy()
-        before = days < self.cut
-        self._require_events(int(before.sum()), "")
-        if mc is None:
-            mc = estimate_mc(days[before], magnitudes[before])
-        if magnitude <= mc:
-            raise InputError(
-                f"The target magnitude {magnitude:g} is not above Mc {mc:g}, the smallest that is "
-                "reliably recorded. Raise --magnitude or lower --mc."
-            )
-        question = Question(
-            zone,
-            magnitude,
-            settings.horizon,
-            mc,
-            magnitude_step(magnitudes[before]),
-            settings.indicators == "all",
-            settings.characteristic_band,
+    def _add_baseline(self, probabilities: list[np.ndarray], targets: np.ndarray) -> float:
+        """An alarm above a threshold from each fold's training rows. Returns the test fold's."""
+        settings, dataset = self.models.settings, self.dataset
+        rule = AlarmRule(
+            dataset.goal, settings.horizon, settings.alarm_probability, settings.alarm_time
         )
-        return question, list(
-            filter(None, [completeness_notice(days, magnitudes, mc), _long_silence(days)])
-        )
-
-    def _require_events(self, count: int, which: str) -> None:
-        if count < FIRST_ROW + _FEWEST_TRAINING_ROWS:
-            raise InputError(
-                f"Too few events: the zone has {count}{which} before the test cut of "
-                f"{day_text(self.cut)}, and {FIRST_ROW + _FEWEST_TRAINING_ROWS} are needed. Widen "
-                "the zone, lower --mc or use a longer catalog."
-            )
+        alarms, held = [], []
+        for fold, chances in zip(dataset.folds, probabilities, strict=True):
+            rows = (values[fold.train] for values in (self.times, chances, dataset.y, targets))
+            threshold = rule.threshold(*rows)
+            held.append(chances[fold.held])
+            alarms.append(held[-1] > threshold)
+        prediction: np.ndarray = np.concatenate(alarms).astype(prediction_type(2))
+        confidence = np.concatenate(held).astype(np.float32)
+        dataset.baselines.append(Contender("etas", prediction, confidence))
+        return threshold
 
     def _folds(self, y: np.ndarray) -> list[Fold]:
         asked = self.question
-        self._require_events(int(self.history.count(self.cut)), f" at or above Mc {asked.mc:g}")
         folds = time_folds(self.times, self.cut, y, asked.horizon)
         for side, rows in (("before", folds[-1].train), ("after", folds[-1].held)):
             where = f"{side} the test cut of {day_text(self.cut)}"
@@ -229,3 +123,26 @@ class ZoneStudy:
             )
         cut = starts[2 * len(starts) // 3] - 1
         return f"Try --split {day_text(cut)}, or lower --magnitude."
+
+
+def _question(models: ZoneModels, magnitude: float, end: float) -> Question:
+    settings, history = models.settings, models.history
+    if settings.horizon >= end - models.cut:
+        raise InputError(
+            f"The test period, from {day_text(models.cut)}, is no longer than the horizon. "
+            "Shorten --horizon or choose an earlier --split."
+        )
+    if magnitude <= history.mc:
+        raise InputError(
+            f"The target magnitude {magnitude:g} is not above Mc {history.mc:g}, the smallest that "
+            "is reliably recorded. Raise --magnitude or lower --mc."
+        )
+    return Question(
+        models.zone,
+        magnitude,
+        settings.horizon,
+        history.mc,
+        history.delta_m,
+        settings.indicators == "all",
+        settings.characteristic_band,
+    )
