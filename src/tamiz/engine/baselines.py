@@ -11,7 +11,6 @@ from tamiz.engine.dataset import Contender
 from tamiz.engine.fitting import no_confidence, prediction_type
 
 if TYPE_CHECKING:
-
     from tamiz.engine.dataset import Dataset
 
 

@@ -17,7 +17,7 @@ Outline: TypeAlias = shapely.Polygon | shapely.MultiPolygon
 Rings: TypeAlias = tuple[tuple[tuple[float, float], ...], ...]
 Degrees: TypeAlias = np.ndarray | float
 
-_HULL_MARGIN = 0.1
+_HULL_MARGIN, _MARGIN_SHARE = 0.1, 0.01
 # A catalog that leaves no wider band of longitudes empty goes round the world.
 _WIDEST_GLOBAL_GAP = 60.0
 
@@ -60,7 +60,10 @@ def hull_outline(latitudes: np.ndarray, longitudes: np.ndarray) -> Outline:
         centre, hull = 0.0, shapely.box(-180, latitudes.min(), 180, latitudes.max())
     else:
         hull = shapely.multipoints(np.column_stack([near(longitudes, centre), latitudes]))
-    widened = hull.convex_hull.buffer(_HULL_MARGIN, quad_segs=2)
+    hull = hull.convex_hull
+    # A wide rim with no events would make the background look uneven.
+    margin = min(_HULL_MARGIN, _MARGIN_SHARE * hull.area**0.5) if hull.area > 0.01 else _HULL_MARGIN
+    widened = hull.buffer(margin, quad_segs=2)
     return widened & shapely.box(centre - 180, -90, centre + 180, 90)
 
 

@@ -43,10 +43,13 @@ class Futures:
         return int(min(max(budget / size, FEWEST_CATALOGS), most))
 
     def simulate(self, horizon: float, n_catalogs: int) -> Catalogs:
+        """A catalog that ran away to the simulator's cap is cut to the longest that did not."""
         varied = self._variation(horizon, n_catalogs)
-        return simulate(
-            self.process, self.at, horizon, n_catalogs, seed=self.seed, variation=varied
-        )
+        made = simulate(self.process, self.at, horizon, n_catalogs, seed=self.seed, variation=varied)
+        if made.capped.all():
+            return made
+        places = np.arange(len(made.days)) - (np.cumsum(made.counts) - made.counts)[made.catalog]
+        return _keeping(made, places < made.counts[~made.capped].max())
 
     def _variation(self, horizon: float, n_catalogs: int) -> Variation:
         process, model = self.process, self.process.model
@@ -61,7 +64,9 @@ class Futures:
         then = process.expected(ends, horizon)
         if spell < longest:
             begins = ends - spell
-            from_before = process.expected(begins, spell + horizon) - process.expected(begins, spell)
+            from_before = process.expected(begins, spell + horizon) - process.expected(
+                begins, spell
+            )
             then = now + np.maximum(then - from_before, 0)
         factor = then / now
         return replace(varied, background=varied.background * factor, past=varied.past * factor)
@@ -97,6 +102,9 @@ def _smoothed(grid: Grid, counts: np.ndarray) -> np.ndarray:
 
 def within(simulated: Catalogs, zone: Zone) -> Catalogs:
     """The same catalogs, with only the events in a zone."""
-    kept = zone.covers(simulated.latitudes, simulated.longitudes)
+    return _keeping(simulated, zone.covers(simulated.latitudes, simulated.longitudes))
+
+
+def _keeping(simulated: Catalogs, kept: np.ndarray) -> Catalogs:
     columns = {name: values[kept] for name, values in vars(simulated).items() if name != "capped"}
     return replace(simulated, **columns)
