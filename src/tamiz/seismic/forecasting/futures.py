@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -18,10 +19,13 @@ if TYPE_CHECKING:
     from tamiz.seismic.zones import Zone
 
 USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
-# Events to simulate for one horizon. Those of plain ETAS are several times cheaper.
-_RICHER_BUDGET, _PLAIN_BUDGET = 250_000, 1_000_000
+# Events to simulate for one horizon.
+_BUDGET = 700_000
 # After this long without a record, the outlook is that of any past time.
 _FORGOTTEN_DAYS = 365.0
+# Learned kernels credit more of a sequence to its later generations than ETAS does, so a mainshock
+# needs this much more, in logs. It was chosen on half of benchmarks/aftershocks.py's sequences.
+_BOOST = 0.9
 _MAP_DRAWS = 300_000
 _MOST_CELLS = 150_000
 _NOISY_COUNT = 10
@@ -31,7 +35,12 @@ class Futures:
     """Continues a catalog from `at`. Nothing is known of the days from `until` to `at`."""
 
     def __init__(self, process: Process, at: float, until: float, seed: int) -> None:
-        self.process, self.at, self.until, self.seed = process, at, until, seed
+        self.at, self.until, self.seed = at, until, seed
+        # Real events keep their learned kernels, but simulated ones trigger by plain ETAS. Over
+        # many generations of a large sequence, learned kernels give far too wide a range.
+        model, self.process = process.model, copy.copy(process)
+        self._boost = 0.0 if model.network is None else _BOOST
+        self.process.model = replace(model, network=None, etas=model.etas._replace(mu=model.mu))
 
     def affordable(self, horizon: float, most: int) -> int:
         """How many catalogs can be simulated in a few seconds."""
@@ -39,13 +48,14 @@ class Futures:
         # Later generations about double the first.
         direct = float(self.process.expected(self.at, horizon)[0])
         size = max(2 * direct, horizon * model.usual_rate * (model.until - model.start > 365))
-        budget = _PLAIN_BUDGET if model.network is None else _RICHER_BUDGET
-        return int(min(max(budget / size, FEWEST_CATALOGS), most))
+        return int(min(max(_BUDGET / size, FEWEST_CATALOGS), most))
 
     def simulate(self, horizon: float, n_catalogs: int) -> Catalogs:
         """A catalog that ran away to the simulator's cap is cut to the longest that did not."""
         varied = self._variation(horizon, n_catalogs)
-        made = simulate(self.process, self.at, horizon, n_catalogs, seed=self.seed, variation=varied)
+        made = simulate(
+            self.process, self.at, horizon, n_catalogs, seed=self.seed, variation=varied
+        )
         if made.capped.all():
             return made
         places = np.arange(len(made.days)) - (np.cumsum(made.counts) - made.counts)[made.catalog]
@@ -54,7 +64,7 @@ class Futures:
     def _variation(self, horizon: float, n_catalogs: int) -> Variation:
         process, model = self.process, self.process.model
         rng = np.random.default_rng([self.seed, 1])
-        varied = vary(process, self.until, n_catalogs, rng)
+        varied = vary(process, self.until, n_catalogs, rng, self._boost)
         if self.until == self.at:
             return varied
         # Unknown events trigger what those of an equally long spell did, at random past times.

@@ -21,9 +21,9 @@ _MOST_LEADERS = 5
 _LEADER_DAYS = 365.0
 _FEWEST_AFTERSHOCKS = 0.2
 _PRIOR_SPREAD = 1.0
-# A zone has seen few large events, so the prior lies partway from its fit to a typical sequence.
-# That has 10^(_TYPICAL + magnitude - floor) direct aftershocks from its first hour to a month.
-_TYPICAL, _TOWARDS_TYPICAL = -2.0, 0.5
+# With this many events, a zone's own fit counts as much as a typical sequence does. That has
+# 10^(_TYPICAL + magnitude - floor) direct aftershocks from its first hour to its 30th day.
+_EVENTS_TO_TRUST, _TYPICAL = 300, -1.8
 # However many aftershocks were seen, the next ones may decay otherwise than the model says.
 _DRIFT = 0.6
 # The chance that a silence since the last event is only the catalog's delay.
@@ -62,15 +62,22 @@ class Variation:
         return cls(ones, ones, ones, b * ones, np.zeros(0, int), np.ones((n_catalogs, 0)), 0.0)
 
 
-def vary(process: Process, start: float, n_catalogs: int, rng: np.random.Generator) -> Variation:
-    """Draw each catalog's factors from what is known before `start`."""
+def vary(
+    process: Process, start: float, n_catalogs: int, rng: np.random.Generator, boost: float = 0.0
+) -> Variation:
+    """Draw each catalog's factors from what is known before `start`.
+
+    `boost` raises the prior of the log of large events' factors.
+    """
     model = process.model
     logs = rng.multivariate_normal(-np.diag(model.covariance) / 2, model.covariance, n_catalogs)
     background, triggering = np.exp(logs).T
     daily = rng.lognormal(-(_DAILY_SPREAD**2) / 2, _DAILY_SPREAD, n_catalogs)
     leaders = _leaders(process, start)
     factors = np.exp(rng.normal(-(_DRIFT**2) / 2, _DRIFT, (n_catalogs, len(leaders))))
-    for column, posterior in zip(factors.T, _posteriors(process, leaders, start), strict=True):
+    for column, posterior in zip(
+        factors.T, _posteriors(process, leaders, start, boost), strict=True
+    ):
         column *= np.exp(np.interp(rng.random(n_catalogs), posterior.cumsum(), _LOG_FACTORS))
     return Variation(
         background=background * daily,
@@ -93,7 +100,7 @@ def _leaders(process: Process, start: float) -> np.ndarray:
     return np.sort(recent[best[counts[best] > _FEWEST_AFTERSHOCKS]])
 
 
-def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarray:
+def _posteriors(process: Process, leaders: np.ndarray, start: float, boost: float) -> np.ndarray:
     """For each leader, the chance of each of `_LOG_FACTORS`, given the events before `start`."""
     if not len(leaders):
         return np.zeros((0, len(_LOG_FACTORS)))
@@ -107,9 +114,9 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarr
         for heights in (recorded, recorded * (edges[:-1] < days[-1]))
     )
     factors = np.exp(_LOG_FACTORS)
-    before_events = np.logaddexp(
-        -np.outer(by_now, factors), np.log(_UNREPORTED) - np.outer(by_last, factors)
-    ) - (((_LOG_FACTORS - _prior_means(process, leaders)[:, None]) / _PRIOR_SPREAD) ** 2 / 2)
+    prior = (_LOG_FACTORS - _prior_means(process, leaders, boost)[:, None]) / _PRIOR_SPREAD
+    reported, unreported = -np.outer(by_now, factors), -np.outer(by_last, factors)
+    before_events = np.logaddexp(reported, np.log(_UNREPORTED) + unreported) - prior**2 / 2
     own = np.array(
         [
             kernels.part(np.array([j])).rates(process.clock, days, points)
@@ -126,8 +133,10 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarr
     return posteriors
 
 
-def _prior_means(process: Process, leaders: np.ndarray) -> np.ndarray:
+def _prior_means(process: Process, leaders: np.ndarray, boost: float) -> np.ndarray:
+    """Of the log factors. Events over a magnitude below ETAS's knee get none of the `boost`."""
+    model, excess = process.model, process.events.excess[leaders]
     early = np.diff(-remaining(np.array([1 / 24, 30.0])), axis=0)[0]
-    fitted = process.weights[leaders] @ early
-    typical = 10 ** (_TYPICAL + process.events.excess[leaders])
-    return _TOWARDS_TYPICAL * np.log(typical / fitted)
+    typical = np.log(10 ** (_TYPICAL + excess) / (process.weights[leaders] @ early))
+    own = boost * np.clip(excess - model.etas.knee + 1.2, 0, 1)
+    return own + (typical - own) * _EVENTS_TO_TRUST / (_EVENTS_TO_TRUST + model.n_events)
