@@ -19,7 +19,7 @@ SVG = "{http://www.w3.org/2000/svg}"
 
 
 def saved_tree(run):
-    models = run.models()
+    models = run.models().as_tested()
     tree = models.fit(models.members(models.roles["readable"])[0]).estimator
     return tree, (models.schema, models.target, models.classes)
 
@@ -33,6 +33,9 @@ def test_after_repeated_splits_it_is_within_the_limit(make_table, seed):
     assert len(found.nodes) == found.size <= 31
     assert [point.size for point in found.sizes if point.chosen] == [found.size]
     assert (chart.text(found), chart.drawing(found)) == (tree.to_text(*names), tree.to_svg(*names))
+    drawn = tree.predict_rows(names[0].encode(table[names[0].names])).clip(0)
+    assert run.predict(table, model="readable")["prediction"].tolist() == pytest.approx(drawn)
+    assert run.estimator(model="readable").predict(table) == pytest.approx(drawn)
 
 
 def test_a_tree_past_the_limit_is_drawn_in_part(make_table):
@@ -60,7 +63,8 @@ def test_classes_get_a_small_tree_that_finds_a_rare_one(make_table):
 def test_format_1_text_gives_the_same_tree(make_table, method):
     target = "y" if method == "c45" else "amount"
     table = make_table().rename(columns={"a": "a: (mm)"})
-    run = tamiz.compare(table, target=target, input=["a: (mm)", "b", "site"], method=method)
+    inputs = ["a: (mm)", "b", "site"]
+    run = tamiz.compare(table, target=target, input=inputs, prepare="none", method=method)
     entry = run.findings.datasets[0]
     old = {"name": method, "text": chart.text(entry.tree)}
     new = upgrade_tree(old, target, entry.search.classes)

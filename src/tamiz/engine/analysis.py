@@ -43,6 +43,7 @@ class Analysis:
     others : every model that is not a cell (votes, baselines), by name.
     tested : the searched model or, if repeated splits have different winners, each one's own.
     asides : the data set's second questions, each with its own analysis.
+    winners : the vote or single cell that won in each split.
     gain : the searched model's validation gain over the baseline, corrected for luck.
     difference : its gain on the test rows.
     """
@@ -59,7 +60,7 @@ class Analysis:
         self.votes: dict[str, Vote] = {}
         self.others = {baseline.name: baseline for baseline in self.baselines}
         self.roles: dict[str, str] = {}
-        self._calibrations: dict[str, Calibration] = {}
+        self._calibrations: dict[tuple[str, int | None], Calibration] = {}
         self.notices: list[str] = []
         self.asides: list[tuple[Aside, Analysis]] = []
         self._choose()
@@ -105,14 +106,19 @@ class Analysis:
             }
         return scores
 
-    def calibration(self, name: str) -> Calibration:
-        """What takes a model's confidences to probabilities at the real class shares."""
-        if name not in self._calibrations:
+    def calibration(self, name: str, split: int | None = None) -> Calibration:
+        """What takes a model's confidences to probabilities at the real class shares.
+
+        With `split`, it is learnt from that split's validation rows alone.
+        """
+        if (key := (name, split)) not in self._calibrations:
             columns, shares = self._calibration_sample
+            if split is not None:
+                columns = columns[self.predictions.split[columns] == split]
             scores = class_scores(self.contender(name).confidence[columns], len(shares))
             y = self.predictions.truth.y[columns]
-            self._calibrations[name] = Calibration.learn(scores, y, shares, logarithmic=True)
-        return self._calibrations[name]
+            self._calibrations[key] = Calibration.learn(scores, y, shares, logarithmic=True)
+        return self._calibrations[key]
 
     def probabilities(self, name: str) -> np.ndarray:
         """A model's calibrated probabilities, of shape (n_columns, n_classes)."""
@@ -179,6 +185,7 @@ class Analysis:
         for finalist, _ in search.finalists():
             self.add_vote(finalist)
         self.searched, self.gain = self.add_vote(choice.winner), choice.gain
+        self.winners = [choice.winner] * self.dataset.n_splits
         self.baseline = self.baselines[choice.baseline].name
         # A trend or season gains most far ahead, where the short validation windows do not reach.
         trusted = choice.trusted or (
@@ -282,8 +289,9 @@ class Analysis:
         for split in range(self.dataset.n_splits):
             own = stored.split == split
             winner, _ = self.search(split).best()
-            rivals = np.ix_(self._rivals(split), np.flatnonzero(own))
-            cast = winner.cast(stored.prediction[rivals], stored.confidence[rivals])
+            members = self._rivals(split)[list(winner.members)].tolist()
+            self.winners[split] = winner = replace(winner, members=tuple(members))
+            cast = winner.cast(stored.prediction[:, own], stored.confidence[:, own])
             prediction[own], confidence[own] = cast
         return Contender(PROCEDURE, prediction, confidence)
 

@@ -16,13 +16,16 @@ if TYPE_CHECKING:
 
 def best_constant(dataset: Dataset, train: np.ndarray) -> float:
     """The one value that does best on these training rows, by the study's metric."""
-    y, metric = dataset.y[train], dataset.goal.metric
-    if dataset.n_classes == 2 and metric != "accuracy":
+    return constant_for(dataset.y[train], dataset.n_classes, dataset.goal.metric, dataset.tolerance)
+
+
+def constant_for(y: np.ndarray, n_classes: int, metric: str, tolerance: float | None) -> float:
+    if n_classes == 2 and metric != "accuracy":
         return float(metric in ("sensitivity", "ppv"))
-    if dataset.n_classes:
+    if n_classes:
         return float(np.bincount(y).argmax())
-    if metric == "within_tolerance" and dataset.tolerance is not None:
-        return best_within(y, dataset.tolerance)
+    if metric == "within_tolerance" and tolerance is not None:
+        return best_within(y, tolerance)
     return float(np.median(y) if metric in ("mae", "rae") else y.mean())
 
 

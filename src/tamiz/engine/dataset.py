@@ -11,6 +11,7 @@ from tamiz.core.errors import InputError
 from tamiz.engine.cost import Shape
 from tamiz.evaluation.splits import Split
 from tamiz.methods.names import METHODS
+from tamiz.tables.records import DATES
 
 if TYPE_CHECKING:
     import numpy as np
@@ -54,7 +55,7 @@ class Dataset:
     periods : for a table that was split by time, each row's stretch of it.
     calendar : the step that turns the time into inputs, if it is one.
     patterned : whether the training rows clearly show a trend or a cycle in time.
-    batches : the column whose batches were kept together, if any.
+    batches, batch_labels : the name and cells of the column whose batches were kept together.
     issued : when each row was issued, if the rows were made from a catalog.
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
@@ -97,6 +98,7 @@ class Dataset:
     split: Split = field(default_factory=lambda: Split("time"))
     patterned: bool = False
     batches: str | None = None
+    batch_labels: pd.Series | None = None
     asides: list[Aside] = field(default_factory=list)
     issued: pd.DatetimeIndex | None = None
     events: np.ndarray | None = None
@@ -115,6 +117,9 @@ class Dataset:
     @cached_property
     def shape(self) -> Shape:
         return Shape.of(self.values, self.schema.n_levels, self.n_classes)
+
+    def holds_dates(self, name: str) -> bool:
+        return any(column.name == name and column.kind == DATES for column in self.columns)
 
     def values_for(self, fold: int) -> np.ndarray:
         return self.values if self.fold_values is None else self.fold_values[fold]

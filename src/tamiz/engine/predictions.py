@@ -56,6 +56,7 @@ class Predictions:
     row, fold, split, is_test : for each column, where it comes from.
     outcomes : for each fold, the outcomes by name, with whatever else a study measured.
     thresholds : for each tuned cell's name, the threshold from all validation rows.
+    fold_thresholds : for each fold, those that its own predictions were made with.
     """
 
     def __init__(self, dataset: Dataset, outcomes: Iterable[dict[str, Outcome]]) -> None:
@@ -74,6 +75,7 @@ class Predictions:
                 log.status, log.notes = "skipped", [reason]
         self.outcomes: list[dict[str, Outcome]] = []
         self._gather(outcomes)
+        self.fold_thresholds: list[dict[str, float]] = [{} for _ in folds]
         self.thresholds = {
             cell.name: self._tune(position)
             for position, cell in enumerate(self.cells)
@@ -131,6 +133,7 @@ class Predictions:
             others = self.columns("validation", fold.split)
             prevalence = float(self.dataset.y[fold.train].mean())
             level = threshold(others[self.fold[others] != number], prevalence)
+            self.fold_thresholds[number][self.cells[position].name] = level
             own = self.fold == number
             self.prediction[position, own] = above(confidence[own], level)
         return threshold(self.columns("validation"), prevalence)

@@ -17,9 +17,11 @@ def brier(probability: np.ndarray | float, y: np.ndarray) -> float:
     return float(np.mean((probability - y) ** 2))
 
 
-def reliability(probability: np.ndarray, y: np.ndarray) -> dict[str, np.ndarray]:
+def reliability(
+    probability: np.ndarray, y: np.ndarray, edges: np.ndarray = _RELIABILITY_EDGES
+) -> dict[str, np.ndarray]:
     """In bins of forecast probability: the mean forecast, the share that came true, the rows."""
-    bins = np.digitize(probability, _RELIABILITY_EDGES[1:-1])
+    bins = np.digitize(probability, edges[1:-1])
     rows = np.bincount(bins)
     used = rows > 0
     forecast, observed = (np.bincount(bins, v)[used] / rows[used] for v in (probability, y))

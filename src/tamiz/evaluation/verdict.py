@@ -71,11 +71,16 @@ class Difference:
         """`statistic` maps weights of shape (n_resamples, n_rows) to one value for each."""
         batches = block_weights(blocks, seed, _N_RESAMPLES)
         resampled = np.concatenate([statistic(weights) for weights in batches])
+        return cls.from_resamples(statistic(np.ones((1, len(blocks))))[0], resampled, evidence)
+
+    @classmethod
+    def from_resamples(cls, value: float, resampled: np.ndarray, evidence: Evidence) -> Difference:
+        """From the statistic on all rows, and on bootstrap resamples of their blocks."""
         resampled = resampled[~np.isnan(resampled)]
         n = evidence.n_blocks
         # A bootstrap of n blocks understates the variance by (n - 1) / n.
         error = resampled.std() * np.sqrt(n / (n - 1)) if n > 1 and len(resampled) else np.nan
-        return cls(float(statistic(np.ones((1, len(blocks))))[0]), float(error), evidence)
+        return cls(float(value), float(error), evidence)
 
     def interval(self, alpha: float = ALPHA) -> list[float] | None:
         if not np.isfinite(self.value + self.error):

@@ -44,6 +44,7 @@ class SavedModels:
         fitted to, and the two baselines then.
     not_refitted : by name, why a cell cannot learn all the rows, and so stays as it was tested.
     intervals : for a numeric target, each model's, from its held-out errors.
+    metric, tolerance : what the constant was chosen by. Format 1 did not keep them.
     study : what else the study needs to predict, such as a zone's ETAS model.
     columns : how each input, and the target, was written in the user's table.
     calibrations : for a table's classes, each model's, from its validation rows.
@@ -70,6 +71,8 @@ class SavedModels:
     tested: tuple[np.ndarray, float | None, float | None] | None = None
     calibrations: dict[str, Calibration] = field(default_factory=dict)
     identifiers: list[str] = field(default_factory=list)
+    metric: str = "mae"
+    tolerance: float | None = None
 
     def check_loaded(self) -> None:
         """Use what was loaded, so that damage shows now and not in a later prediction."""

@@ -63,7 +63,7 @@ class Predictor:
         models = self.models
         prediction, confidence = models.outputs(name, values)
         if models.classes:
-            labels = pd.Categorical.from_codes(prediction, _typed(models.classes))
+            labels = pd.Categorical.from_codes(prediction, typed_labels(models.classes))
             result = pd.DataFrame({"prediction": labels, "outside_range": ""})
             if name in models.calibrations:
                 columns = [f"probability_{label}" for label in models.classes]
@@ -97,6 +97,10 @@ class Predictor:
     @cached_property
     def as_tested(self) -> Predictor:
         return Predictor(self.models.as_tested())
+
+    def holding(self, model: str) -> Predictor:
+        """The readable tree is the one that the report draws, and so is not fitted again."""
+        return self.as_tested if model == "readable" else self
 
     @cached_property
     def _partial(self) -> PartialInputs:
@@ -142,7 +146,7 @@ def predict_table(predictor: Predictor, table: Any, model: str, reading: Reading
     return result
 
 
-def _typed(labels: list[str]) -> list[Any]:
+def typed_labels(labels: list[str]) -> list[Any]:
     """Labels that are all truth values or all whole numbers, as such, to match the user's own."""
     if set(labels) <= {"True", "False"}:
         return [label == "True" for label in labels]

@@ -23,8 +23,10 @@ if TYPE_CHECKING:
 
     from tamiz.runs.advice import Advice, Case, Cases
     from tamiz.runs.forecast import Forecasts
+    from tamiz.runs.estimator import RunClassifier, RunRegressor
     from tamiz.runs.models import SavedModels
     from tamiz.runs.predictor import Predictor
+    from tamiz.runs.results.explanation import Explanation
 
 AnyReading = TypeVar("AnyReading", bound=ReadingOptions)
 
@@ -149,6 +151,64 @@ class Run:
         return self._predictor(dataset).models
 
     @python_call
+    def estimator(
+        self, dataset: str | None = None, model: str = "recommended"
+    ) -> RunClassifier | RunRegressor:
+        """A saved model as a fitted scikit-learn estimator, which takes frames.
+
+        A clone fits the same methods afresh, with the run's weights, thresholds and calibration.
+
+        Parameters
+        ----------
+        dataset, model : str, optional
+            As in `predict`.
+
+        Examples
+        --------
+        >>> import pandas as pd, tamiz
+        >>> from sklearn.model_selection import cross_val_score
+        >>> table = pd.DataFrame({"dose": [0.5 * i for i in range(60)]}).eval("crop = 3 + 2 * dose")
+        >>> model = tamiz.compare(table, method="linear", quiet=True).estimator()
+        >>> cross_val_score(model, table[["dose"]], table["crop"], cv=3).round(2).tolist()
+        [1.0, 1.0, 1.0]
+        """
+        from tamiz.runs.estimator import as_estimator
+
+        if self.study not in ("compare", "noise"):
+            raise InputError(f"A {self.study} run has no estimator. Use `tamiz.compare` for one.")
+        return as_estimator(self._predictor(dataset).holding(model).models, model)
+
+    @python_call
+    def explanation(self, dataset: str | None = None) -> Explanation:
+        """For a `compare` run: which inputs matter and how, and where the model fails.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            As in `entry`.
+
+        Examples
+        --------
+        >>> import tamiz
+        >>> run = tamiz.compare("example:fires", target="temp", method="linear", quiet=True)
+        >>> sorted(each.inputs for each in run.explanation().reliance.importances[:2])
+        [['RH'], ['month', 'DC']]
+        """
+        name = self._explained(dataset)["name"]
+        return next(entry.explanation for entry in self.findings.datasets if entry.name == name)
+
+    @python_call
+    def methods_paragraph(self, dataset: str | None = None) -> str:
+        """For a `compare` run: what was done and what to cite, ready for a paper.
+
+        Parameters
+        ----------
+        dataset : str, optional
+            As in `entry`.
+        """
+        return self._explained(dataset)["methods_paragraph"]
+
+    @python_call
     def predict(
         self,
         table: Any,
@@ -199,7 +259,7 @@ class Run:
         every = [e["name"] for e in self.summary["datasets"] if partial and e.get("primary")]
         names = every if every and not dataset else [dataset]
         predictors = [self._predictor(name) for name in names]
-        predictors = [each.as_tested if tested else each for each in predictors]
+        predictors = [each.as_tested if tested else each.holding(model) for each in predictors]
         if partial:
             return self._advised(estimate_jobs(predictors, table, model, both), *names)
         return self._advised(predict_table(predictors[0], table, model, both), *names)
@@ -334,6 +394,11 @@ class Run:
         with self._folder.reading(f"models/{self._file(dataset)}.zip") as path:
             models = storage.load(path)
         return models.rate(events, at, latitudes, longitudes)
+
+    def _explained(self, dataset: str | None) -> Document:
+        if self.study != "compare" or self.summary["format"] < 2:
+            raise InputError(f"{self.path} does not explain its model. A new `compare` run does.")
+        return self.entry(dataset)
 
     def _file(self, dataset: str | None) -> str:
         return self._files[self.entry(dataset)["name"]]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, NullLocator
 
 from tamiz.report.drawing import (
     BLUE,
@@ -14,9 +14,11 @@ from tamiz.report.drawing import (
     INK,
     RED,
     WIDE,
+    Margins,
     canvas,
-    panels,
     plain_ticks,
+    room_for,
+    sheet,
     short,
 )
 from tamiz.report.sentences.common import METRIC_NAMES, number
@@ -45,7 +47,11 @@ def heat_map(grid: ScoreGrid, lower_is_better: bool) -> Figure:
             [column_means[None, columns], np.full((1, 1), np.nan)],
         ]
     )
-    figure, ax = canvas(WIDE, 1.7 + 0.24 * len(scores))
+    across = [*(grid.columns[j] for j in columns), "mean"]
+    down = [*(short(grid.rows[i]) for i in rows), "mean"]
+    foot = 0.75 * room_for(across) + 0.2
+    margins = Margins(left=max(room_for(down), 0.75 * room_for(across[:1])) + 0.1, bottom=foot)
+    figure, (ax,) = sheet(WIDE, foot + 0.1 + 0.25 * len(scores), margins)
     known = scores[~np.isnan(scores)]
     low, high = (
         np.quantile(known, [0, 0.9] if lower_is_better else [0.03, 1]) if known.size else (0, 1)
@@ -68,15 +74,13 @@ def heat_map(grid: ScoreGrid, lower_is_better: bool) -> Figure:
                 va="center",
                 size=7,
                 color=colour,
-                in_layout=False,
             )
     ax.axhline(len(rows), color="white", linewidth=4)
     ax.axvline(len(columns), color="white", linewidth=4)
-    labels = [*(grid.columns[j] for j in columns), "mean"]
     ax.set_xticks(
-        np.arange(len(labels)) + 0.5, labels, rotation=45, ha="right", rotation_mode="anchor"
+        np.arange(len(across)) + 0.5, across, rotation=45, ha="right", rotation_mode="anchor"
     )
-    ax.set_yticks(np.arange(len(scores)) + 0.5, [*(short(grid.rows[i]) for i in rows), "mean"])
+    ax.set_yticks(np.arange(len(scores)) + 0.5, down)
     ax.invert_yaxis()
     ax.tick_params(length=0)
     ax.spines[:].set_visible(False)
@@ -112,18 +116,18 @@ def critical_difference(ranking: Ranking) -> Figure:
 
 
 def parameter_curves(curves: list[ParameterCurve], metric: str) -> Figure:
-    figure, axes = panels(len(curves), 4, 2.0)
+    margins = Margins(bottom=0.3, top=0.25)
+    figure, axes = sheet(WIDE, 1.9 * -(-len(curves) // 4), margins, len(curves), 4)
     for ax, curve in zip(axes, curves, strict=True):
         ax.plot(curve.y, "o-", markersize=3)
         ax.set_xticks(range(len(curve.x)), [f"{x:g}" for x in curve.x])
-        ax.yaxis.set_major_locator(MaxNLocator(4))
-        ax.set_title(curve.title)
+        ax.set_title(curve.title, y=1)
     axes[0].set_ylabel(METRIC_NAMES[metric])
     return figure
 
 
 def accuracy_against_size(sizes: list[TreeSize], metric: str, baseline: float) -> Figure:
-    figure, ax = canvas()
+    figure, (ax,) = sheet(HALF, 3.4, Margins(top=0.5))
     for family in dict.fromkeys(tree.family for tree in sizes):
         x, y = np.array([(t.size, t.score) for t in sizes if t.family == family]).T
         ax.plot(x, y, "o", markersize=4, label=family, alpha=0.8)
@@ -135,5 +139,6 @@ def accuracy_against_size(sizes: list[TreeSize], metric: str, baseline: float) -
         xscale="log", xlabel="size (nodes or rules)", ylabel=f"validation {METRIC_NAMES[metric]}"
     )
     plain_ticks(ax.xaxis)
-    figure.legend(loc="outside upper center", ncols=4)
+    ax.xaxis.set(major_locator=LogLocator(subs=(1, 3)), minor_locator=NullLocator())
+    figure.legend(loc="upper center", ncols=4, columnspacing=1, handletextpad=0.3)
     return figure

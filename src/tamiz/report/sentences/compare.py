@@ -4,12 +4,16 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from tamiz.report.sentences import common
+from tamiz import __version__
+from tamiz.report.sentences import common, write_up
+from tamiz.report.sentences import explanation as explain
+from tamiz.runs.results.compare import READABLE_SIZE
 
 if TYPE_CHECKING:
     from tamiz.runs.results.compare import CompareEntry, Findings, ReadableTree
 
 _WEAK_CLASSES = 0.25
+_MOST_MEMBERS = 4
 
 
 def _weak_classes(entry: CompareEntry) -> bool:
@@ -44,6 +48,34 @@ def overall(entries: list[CompareEntry]) -> str:
     return text + more * bool(weak)
 
 
+def members(entry: CompareEntry) -> str:
+    """What a recommended blend or mixture is made of. An intersection's name says so itself."""
+    name = entry.recommended.name
+    if name not in entry.search.members or ":" in name:
+        return ""
+    cells = entry.search.members[name]
+    more = [f"{len(cells) - _MOST_MEMBERS} more"] * (len(cells) > _MOST_MEMBERS)
+    return f"It combines {explain.listing([*cells[:_MOST_MEMBERS], *more])}."
+
+
+def about_tree(entry: CompareEntry) -> str:
+    tree = entry.tree
+    assert tree
+    size = f"{tree.size:,} {'rule' if tree.rules else 'node'}{'s' * (tree.size != 1)}"
+    if tree.size > READABLE_SIZE:
+        return (
+            f"No tree was small enough to read. The smallest is {tree.name}, with {size}. The "
+            f"drawing stops at the {READABLE_SIZE} that hold most rows."
+        )
+    grown = "the first split's training rows" if entry.search.n_splits > 1 else "the training rows"
+    ours, theirs = (common.number(model.test[entry.metric]) for model in (tree, entry.baseline))
+    return (
+        f"Of the small trees, {tree.name} did best on validation rows. Grown on {grown}, it has "
+        f"{size}. Its test {common.METRIC_NAMES[entry.metric]} is {ours} against the baseline's "
+        f"{theirs}."
+    )
+
+
 def tree_text(tree: ReadableTree) -> str:
     # Imported here, since the trees bring Numba with them.
     from tamiz.report.charts.tree import text
@@ -51,6 +83,14 @@ def tree_text(tree: ReadableTree) -> str:
     return text(tree)
 
 
+def for_summary(entry: CompareEntry) -> dict[str, str]:
+    return {"methods_paragraph": write_up.as_text(entry, __version__)}
+
+
 def conclusions(findings: Findings) -> list[str]:
-    lines = [line for e in findings.datasets for line in common.verdict_lines(e, remarks(e))]
+    lines = []
+    for entry in findings.datasets:
+        relies = entry.primary and entry.recommended.name != entry.baseline.name
+        inputs = [explain.inputs(entry)] if relies else []
+        lines += common.verdict_lines(entry, [*remarks(entry), *inputs])
     return lines + common.closing_lines(findings)

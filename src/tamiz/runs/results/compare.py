@@ -16,6 +16,7 @@ from tamiz.runs.results.common import (
     TableDescription,
     detail,
 )
+from tamiz.runs.results.explanation import Explanation
 
 READABLE_SIZE = 31
 """The most nodes or rules in a readable tree."""
@@ -80,12 +81,18 @@ class Clustering:
 
 @dataclass(frozen=True, kw_only=True)
 class CompareEntry(Entry):
-    """`primary` is false for a subset of a table, and for classes made from a numeric target."""
+    """`primary` is false for a subset of a table, and for classes made from a numeric target.
+
+    `importance` has the loss of test score when each input is shuffled, and `explanation` the rest
+    of why the model works. A run of format 1 has neither.
+    """
 
     primary: bool
     framing: str | None = None
     variance_explained: float | None = None
     variance_scale: str | None = None
+    importance: dict[str, float] | None = None
+    explanation: Explanation | None = detail(default=None)
     search: SearchDetails = detail()
     tree: ReadableTree | None = detail(default=None)
     regression: RegressionFit | None = detail(default=None)

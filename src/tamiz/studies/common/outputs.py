@@ -118,6 +118,8 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         thresholds=stored.thresholds,
         constant=best_constant(dataset, rows),
         last_value=None if dataset.periods is None else last_value(dataset, rows),
+        metric=dataset.goal.metric,
+        tolerance=dataset.tolerance,
         study=study,
         columns=dataset.columns,
         calibrations={name: analysis.calibration(name) for name in analysis.names if calibrates},
@@ -137,10 +139,10 @@ def final_models(analysis: Analysis, study: Any = None) -> SavedModels:
     everywhere = np.arange(len(analysis.predictions.row))
     names = [] if analysis.dataset.classes else analysis.names
     intervals = {name: _intervals(analysis, name, everywhere) for name in names}
-    return replace(refitted_models(analysis), intervals=intervals, study=study)
+    return replace(_refitted_models(analysis), intervals=intervals, study=study)
 
 
-def refitted_models(analysis: Analysis) -> SavedModels:
+def _refitted_models(analysis: Analysis) -> SavedModels:
     """The same choices, to be fitted on all the rows."""
     tested = saved_models(analysis)
     dataset, rows = analysis.dataset, _every_row(analysis.dataset)

@@ -97,6 +97,7 @@ def table_dataset(
         classes=classes,
         split=splitting.split,
         batches=table.group,
+        batch_labels=table.frame[table.group] if table.group else None,
         folds=splitting.folds,
         origin=table.frame.index.to_numpy(),
         blocks=splitting.blocks,

@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.engine.baselines import best_within
+from tamiz.evaluation.metrics import ratio
 from tamiz.runs.results.compare import RegressionFit
+from tamiz.runs.results.explanation import Residuals
 from tamiz.studies.common.details import thinned
 
 if TYPE_CHECKING:
@@ -40,3 +42,12 @@ def regression_details(analysis: Analysis) -> RegressionFit:
         constant_within=np.array([constant_within(t) for t in tolerances]),
         constant_at_tolerance=dataset.tolerance and constant_within(dataset.tolerance),
     )
+
+
+def residuals(analysis: Analysis) -> Residuals:
+    columns = analysis.predictions.columns("test")
+    observed = analysis.predictions.truth.y[columns]
+    residual = analysis.tested.prediction[columns] - observed
+    unexplained = ratio(np.mean(residual**2), observed.var())
+    low, high = np.quantile(residual, [0.05, 0.95]).tolist()
+    return Residuals(float(1 - unexplained), float(residual.mean()), low, high)

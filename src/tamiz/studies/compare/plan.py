@@ -22,6 +22,7 @@ from tamiz.studies.common.table import Table, described, read_source
 from tamiz.studies.common.table_datasets import Target, table_dataset, targets_for, with_asides
 from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules
 from tamiz.studies.compare.details import regression_details
+from tamiz.studies.compare.explanation import explained
 from tamiz.studies.compare.framings import Framed, framed, is_skewed
 from tamiz.studies.compare.readable import choose_readable_tree, small_tree_cells, tree_details
 from tamiz.studies.compare.settings import CompareSettings, Framing
@@ -171,6 +172,7 @@ class _Plan:
                 CompareEntry(
                     **vars(entry),
                     **self.framings.get(entry.name, Framed())._asdict(),
+                    **explained(analysis, saved, entry.verdict)._asdict(),
                     primary=analysis in whole,
                     search=search_details(analysis),
                     tree=tree_details(analysis, saved),

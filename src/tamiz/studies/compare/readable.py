@@ -8,7 +8,6 @@ from tamiz.engine.cells import Cell, Spec
 from tamiz.methods.names import METHODS
 from tamiz.runs.results.compare import READABLE_SIZE, ReadableTree, TreeNode, TreeSize
 from tamiz.studies.common.details import scored, validation_score
-from tamiz.studies.common.outputs import refitted_models
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -25,9 +24,9 @@ def small_tree_cells(settings: CompareSettings) -> list[Cell]:
 
 
 def _tested_sizes(analysis: Analysis) -> dict[str, float]:
-    """The mean size of each tree that was grown on the user's own columns and units."""
+    """In the first split, the size of each tree grown on the user's own columns and units."""
     return {
-        log.cell.name: log.size("test") or 0
+        log.cell.name: log.sizes["test"][0]
         for log in analysis.predictions.logs
         if log.status == "done" and not log.cell.steps
         if METHODS[log.cell.method.name].kind == "tree"
@@ -38,14 +37,7 @@ def choose_readable_tree(analysis: Analysis) -> None:
     """Give the role "readable" to the best small tree or, if none is small, the smallest."""
     if not (sizes := _tested_sizes(analysis)):
         return
-    models = refitted_models(analysis)
-    # The saved tree has learned from more rows, and may have grown.
-    small = (
-        name
-        for name in analysis.ranked("validation", list(sizes))
-        if sizes[name] <= READABLE_SIZE
-        if models.fit(models.members(name)[0]).estimator.size_ <= READABLE_SIZE
-    )
+    small = (n for n in analysis.ranked("validation", list(sizes)) if sizes[n] <= READABLE_SIZE)
     analysis.roles["readable"] = next(small, min(sizes, key=sizes.__getitem__))
 
 
@@ -53,7 +45,8 @@ def tree_details(analysis: Analysis, models: SavedModels) -> ReadableTree | None
     if "readable" not in analysis.roles:
         return None
     name, dataset = analysis.roles["readable"], analysis.dataset
-    fitted = models.fit(models.members(name)[0])
+    # Fitted again on all rows it could outgrow the limit, or be ruled out by a test label.
+    fitted = models.as_tested().fit(models.members(name)[0])
     tree = fitted.estimator
     root = tree.to_outline(fitted.preparation.schema, dataset.target, dataset.classes)
     cells = {cell.name: cell for cell in analysis.predictions.cells}
@@ -70,7 +63,7 @@ def tree_details(analysis: Analysis, models: SavedModels) -> ReadableTree | None
         ensembles=[scored(analysis, n) for n in analysis.ranked("validation", ensembles)],
         sizes=[
             TreeSize(cells[n].method.name, size, validation_score(analysis, n), n == name)
-            for n, size in (_tested_sizes(analysis) | {name: tree.size_}).items()
+            for n, size in _tested_sizes(analysis).items()
         ],
     )
 

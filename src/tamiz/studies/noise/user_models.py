@@ -5,8 +5,8 @@ from __future__ import annotations
 import pickle
 import uuid
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any, Self
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
 
 import joblib
 import numpy as np
@@ -18,8 +18,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from tamiz.core.errors import InputError
 from tamiz.core.foreign import ForeignClassifier, ForeignRegressor
-from tamiz.core.schema import Schema
 from tamiz.core.views import FrameView
+from tamiz.runs.estimator import as_estimator
 from tamiz.runs.run import Run
 
 if TYPE_CHECKING:
@@ -27,34 +27,6 @@ if TYPE_CHECKING:
 
     from tamiz.core.rows import Rows
     from tamiz.engine.dataset import Dataset
-    from tamiz.runs.models import SavedModels
-
-
-class _SavedModel(BaseEstimator):
-    """One model of a run, as an estimator that takes frames."""
-
-    def __init__(self, saved: SavedModels, name: str) -> None:
-        self.saved = saved
-        self.name = name
-
-    @property
-    def feature_names_in_(self) -> list[str]:
-        return self.saved.schema.names
-
-    def __sklearn_is_fitted__(self) -> bool:
-        return True
-
-    def fit(self, X: pd.DataFrame, y: pd.Series) -> Self:
-        codes = Schema(["y"], [self.saved.classes]).encode(y.to_frame())[:, 0]
-        if np.isnan(codes).any():
-            raise InputError("The saved run has other classes than this table.")
-        target = codes.astype(np.int64) if self.saved.classes else codes
-        self.saved = replace(self.saved, values=self.saved.schema.encode(X), y=target, fitted={})
-        return self
-
-    def predict(self, X: pd.DataFrame) -> np.ndarray:
-        prediction = self.saved.predict(self.name, self.saved.schema.encode(X))
-        return np.array(self.saved.classes)[prediction] if self.saved.classes else prediction
 
 
 def named_estimators(models: Any) -> dict[str, Any]:
@@ -68,9 +40,9 @@ def named_estimators(models: Any) -> dict[str, Any]:
 
 def _as_estimator(name: str, model: Any) -> Any:
     if isinstance(model, Run):
-        model = model.models(), "recommended"
+        return model.estimator()
     if isinstance(model, tuple) and len(model) == 2 and hasattr(model[0], "resolve"):
-        return _SavedModel(model[0], model[0].resolve(model[1]))
+        return as_estimator(*model)
     if not hasattr(model, "predict"):
         raise InputError(
             f"The model {name!r} has no `predict`. From Python, give an estimator, a run, or "
