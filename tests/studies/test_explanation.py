@@ -121,7 +121,7 @@ def test_intervals_are_over_groups_and_not_rows():
     grouped, plain = (np.ptp(run.explanation().reliance.importances[0].interval) for run in runs)
     assert grouped > 1.4 * plain
     by_plot = runs[0].explanation().errors_by[-1]
-    assert (by_plot.column, [g.rows for g in by_plot.groups]) == ("plot", [10] * 6 + [340])
+    assert (by_plot.column, [g.rows for g in by_plot.groups]) == ("plot", [10] * 6 + [1140])
     assert by_plot.groups[0].error > 2 * by_plot.groups[-1].error
 
 

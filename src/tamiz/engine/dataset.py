@@ -60,6 +60,7 @@ class Dataset:
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
     cells, skipped : all that are planned, and by name the reasons not to run some. See `plan`.
+    spared : the names of cheap cells that are run whether or not a race drops them.
     baselines : what the search has to beat; the best constant if there are none.
     identifiers : the columns, not inputs, that name the rows or their batches.
     votes, blends : whether votes among cells, and a blend of them, compete with single ones.
@@ -86,6 +87,7 @@ class Dataset:
     skipped: dict[str, str] = field(default_factory=dict)
     baselines: list[Contender] = field(default_factory=list)
     identifiers: list[str] = field(default_factory=list)
+    spared: tuple[str, ...] = ()
     votes: bool = True
     blends: bool = False
     budget: float = math.inf

@@ -66,7 +66,7 @@ def races_of(dataset: Dataset) -> list[Race]:
 def settle(dataset: Dataset, races: list[Race]) -> None:
     """Skip the cells that no split's race has left."""
     dataset.leaders = [[cell.name for cell in race.cells] for race in races]
-    left = {name for names in dataset.leaders for name in names}
+    left = {name for names in dataset.leaders for name in names} | {*dataset.spared}
     dataset.skipped |= {name: why for name, why in races[0].dropped.items() if name not in left}
 
 

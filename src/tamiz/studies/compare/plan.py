@@ -24,7 +24,12 @@ from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules
 from tamiz.studies.compare.details import regression_details
 from tamiz.studies.compare.explanation import explained
 from tamiz.studies.compare.framings import Framed, framed, is_skewed
-from tamiz.studies.compare.readable import choose_readable_tree, small_tree_cells, tree_details
+from tamiz.studies.compare.readable import (
+    SMALL_TREES,
+    choose_readable_tree,
+    small_tree_cells,
+    tree_details,
+)
 from tamiz.studies.compare.settings import CompareSettings, Framing
 from tamiz.tables.folds import fold_pairs
 
@@ -153,6 +158,8 @@ class _Plan:
 
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
         budget = self.settings.budget
+        for own in self.datasets:
+            own.spared = SMALL_TREES
         for own in self.datasets if budget != "none" else ():
             for dataset in (own, *(aside.dataset for aside in own.asides)):
                 dataset.budget = 60 * float(budget) if budget else default_budget(dataset)

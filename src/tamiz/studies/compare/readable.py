@@ -17,6 +17,9 @@ if TYPE_CHECKING:
     from tamiz.studies.compare.settings import CompareSettings
     from tamiz.trees.outline import Part
 
+SMALL_TREES = ("c45-small", "reptree(max_depth=4)")
+"""The default cells that give a readable tree, for classes and for numbers."""
+
 
 def small_tree_cells(settings: CompareSettings) -> list[Cell]:
     """For classes, a tree that is sure to be readable, unless the user has named the methods."""
