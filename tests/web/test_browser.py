@@ -1,5 +1,6 @@
 """The main flows, as a user clicks through them."""
 
+import json
 import os
 import shlex
 import shutil
@@ -12,7 +13,7 @@ import tamiz
 
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
-PATIENCE_MS = 600_000
+PATIENCE_MS = 300_000
 
 UNLABELLED = """
 [...document.querySelectorAll("input:not([type=hidden]), select, textarea, button, canvas")]
@@ -179,3 +180,24 @@ def test_runs_are_set_side_by_side_and_deleted_only_when_confirmed(page, app):
     page.get_by_role("button", name="Delete for good").click()
     page.wait_for_url("/runs")
     assert not copy.exists()
+
+
+def test_a_drawn_zone_gets_a_forecast_and_its_exports(page, app):
+    page.goto("/forecast?file=example:chile&simulations=200&horizon=7&magnitude=6&at=1900-01-01")
+    expect(page.locator(".field:has([name=at]) .problem")).to_contain_text("no earthquake by")
+    page.get_by_role("button", name="Draw a polygon").click()
+    for corner in [(0.2, 0.3), (0.8, 0.3), (0.8, 0.8), (0.2, 0.8)]:
+        click_on_map(page, *corner)
+    page.get_by_role("button", name="Finish").click()
+    expect(page.get_by_label("Zone", exact=True)).to_have_value("uploads/drawn-zone.geojson")
+    page.get_by_role("button", name="A day after the M8.8 of 2010").click()
+    expect(page.locator(".outlook h2")).to_contain_text("magnitude 6 or more within a week")
+    expect(page.locator("figcaption")).to_contain_text("expected in each")
+    check_screen(page)
+    downloads = []
+    for name in ("Download the bulletin", "GeoJSON map"):
+        with page.expect_download() as download:
+            page.get_by_role("link", name=name).click()
+        downloads.append(download.value.path().read_text())
+    assert page.locator(".outlook h2").inner_text().replace(">", "&gt;") in downloads[0]
+    assert json.loads(downloads[1])["name"] == "drawn-zone"

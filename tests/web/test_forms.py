@@ -22,7 +22,7 @@ def text_of(answer):
     return html.unescape(re.sub("<[^>]+>", "", answer.text)).strip()
 
 
-@pytest.mark.parametrize("name", STUDIES)
+@pytest.mark.parametrize("name", [*STUDIES, "forecast"])
 def test_every_flag_of_every_study_has_a_field(app, name):
     file = "t.csv" if name in STUDIES and Study(name).kind == "table" else "example:chile"
     form = app.get("/study" if name in STUDIES else "/forecast", study=name, file=file)

@@ -11,6 +11,7 @@ from tamiz.core.options import listed
 from tamiz.methods.names import METHODS
 from tamiz.report.sentences.common import METRIC_NAMES
 from tamiz.seismic.zones import NAMED_ZONES
+from tamiz.studies.common.settings import RUNNING, SEARCH, SPLIT
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping, Sequence
@@ -118,7 +119,8 @@ class Form:
         panels: dict[str, list[Field]] = {}
         for each in fields.values():
             panels.setdefault(each.option.panel or "", []).append(each)
-        return cls(first, dict(sorted(panels.items(), key=lambda panel: panel[0] == "Running")))
+        last = {name: panels.pop(name) for name in (SEARCH, SPLIT, RUNNING) if name in panels}
+        return cls(first, panels | last)
 
     @property
     def fields(self) -> list[Field]:

@@ -13,6 +13,8 @@ from tamiz.web.templating import figure
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    Writer = Callable[[float], str]
+
 
 class Cell(NamedTuple):
     """`number` is what the cell is sorted by, if it has one."""
@@ -30,16 +32,17 @@ class Grid:
     rows: list[tuple[Cell, ...]]
 
     @classmethod
-    def of(cls, frame: pd.DataFrame, write: Callable[[float], str] = figure) -> Grid:
+    def of(cls, frame: pd.DataFrame, writer: Callable[[str], Writer] = lambda _: figure) -> Grid:
+        """`writer` gives the way to write a column's numbers, from its name."""
         columns = [column for _, column in frame.items()]
         return cls(
             [str(name) for name in frame.columns],
             [pd.api.types.is_numeric_dtype(c) and not is_nominal(c) for c in columns],
-            list(zip(*(_cells(column, write) for column in columns), strict=True)),
+            list(zip(*(_cells(each, writer(str(each.name))) for each in columns), strict=True)),
         )
 
 
-def _cells(column: pd.Series, write: Callable[[float], str]) -> list[Cell]:
+def _cells(column: pd.Series, write: Writer) -> list[Cell]:
     def cell(value: object) -> Cell:
         if isinstance(value, pd.Timestamp):
             return Cell(f"{value:%Y-%m-%d %H:%M:%S}".removesuffix(" 00:00:00"))

@@ -59,6 +59,6 @@ def _with_most_noise(rows: pd.DataFrame) -> dict[str, pd.Series]:
     level = rows["level"].max()
     noisiest = rows[(rows["level"] == level) & (rows["part"] == "test")].set_index("name")
     return {
-        f"Test error, {level:g}% noise ({layout})": each["error"]
+        f"Test error (%) at {level:g}% noise, by {layout}": each["error"]
         for layout, each in noisiest.groupby("layout", sort=False)
     }

@@ -12,6 +12,7 @@ from tamiz.core.options import listed
 from tamiz.seismic.polygon_files import is_polygon_file
 from tamiz.studies import STUDIES, study_call
 from tamiz.studies.common.settings import Execution, Settings
+from tamiz.studies.common.sources import IN_MEMORY
 from tamiz.tables.options import CatalogOptions
 from tamiz.web.forms import names_file, texts
 from tamiz.web.workspace import NotFoundError
@@ -134,6 +135,7 @@ class Order:
         given |= given.pop("reading", {})
         named = [option.name for option in study.options if names_file(option)]
         given |= {name: from_folder(given[name]) for name in named if name in given}
+        given |= {"zone": list(map(from_folder, given["zone"]))} if "zone" in given else {}
         return cls(study, [from_folder(path) for path in listed(record["data"])], given)
 
     def confined(self, workspace: Workspace) -> Order:
@@ -160,9 +162,9 @@ class Order:
 
     @property
     def command(self) -> str | None:
-        """None if it has a setting that only a study.toml can give, such as a grid."""
+        """None if it has what no command can give, such as a grid or a data frame."""
         options = self.study.options
-        if self.given.keys() - {option.name for option in options}:
+        if IN_MEMORY in self.files or self.given.keys() - {option.name for option in options}:
             return None
         return command_line(self.study.name, self.files, options, self.given)
 

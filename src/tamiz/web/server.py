@@ -21,7 +21,7 @@ from tamiz.runs.folder import RunFolder
 from tamiz.web.forms import method_summaries
 from tamiz.web.guards import Guards
 from tamiz.web.jobs import Jobs
-from tamiz.web.pages import data, maps, predictions, results, runs, start, studies
+from tamiz.web.pages import data, forecasts, maps, predictions, results, runs, start, studies
 from tamiz.web.visits import failure
 from tamiz.web.workspace import Workspace
 
@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8642
-PAGES = (start, data, maps, studies, runs, results, predictions)
+PAGES = (start, data, maps, studies, runs, results, predictions, forecasts)
 
 
 class Server:

@@ -11,6 +11,7 @@ from tamiz.core.errors import InputError, visible
 from tamiz.runs.folder import RunFolder
 from tamiz.runs.run import Run
 from tamiz.studies import STUDIES
+from tamiz.studies.common.sources import IN_MEMORY
 from tamiz.web.job_files import Status
 from tamiz.web.orders import Order, Study
 from tamiz.web.workspace import NotFoundError
@@ -119,7 +120,7 @@ def _look(visit: Visit, name: str) -> Shelved | None:
         study, files, marker = call.function, call.files, job.call_file
     else:
         return None
-    about = name, folder.path, Study(study), [visible(file) for file in files]
+    about = name, folder.path, Study(study), [visible(f) for f in files if f != IN_MEMORY]
     if folder.finished and workspace.holds(f"{name}/summary.json"):
         changed = (folder.path / "summary.json").stat().st_mtime
         try:

@@ -14,6 +14,7 @@ from tamiz import __version__
 from tamiz.core.wording import some
 from tamiz.engine.events import duration
 from tamiz.report.sentences import common as say
+from tamiz.seismic.zones import NAMED_ZONES
 from tamiz.web.examples import EXAMPLES
 from tamiz.web.workspace import MAX_UPLOAD_BYTES, TOO_LARGE
 
@@ -77,6 +78,7 @@ TEMPLATES.filters |= {f.__name__: f for f in (*_FILTERS, say.number, say.signed,
 TEMPLATES.globals |= {
     "address": address,
     "say": say,
+    "NAMED_ZONES": [(zone.name, zone.longitude, zone.latitude) for zone in NAMED_ZONES],
     "version": __version__,
     "MAX_UPLOAD_BYTES": MAX_UPLOAD_BYTES,
     "TOO_LARGE": TOO_LARGE,

@@ -28,6 +28,7 @@ _SHARE_TO_JUDGE_BY = 0.05
 class _Job:
     def __init__(self, files: JobFiles) -> None:
         self.files, self.status, self.cancel = files, Status(), threading.Event()
+        self._before = 0.0
         self._began = self._written = time.monotonic()
 
     def run(self) -> None:
@@ -40,6 +41,12 @@ class _Job:
             if call.function in STUDIES:
                 self._turn = self._wait_for_turn()
                 function(quiet=True, progress=self._hear, cancel=self.cancel)
+                # The run folder now says it all, and may be moved or deleted by hand.
+                self.files.call_file.unlink()
+            else:
+                from tamiz.web.forecast_view import save_view
+
+                save_view(function(), Path(call.out))
         except Cancelled:
             pass
         except InputError as error:
@@ -86,9 +93,12 @@ class _Job:
             case Message(text):
                 status.messages.append(text)
             case Estimate(seconds):
-                status.share, status.seconds_left, self._began = None, seconds, now
+                # A study in several rounds gives each round's shares of the time that is left.
+                self._before = (status.share or 0) % 1
+                status.share, status.seconds_left = self._before or None, seconds
+                self._began = now
             case Advance(done, total, share):
-                status.share = share
+                status.share = 1 - (1 - self._before) * (1 - share)
                 if share > _SHARE_TO_JUDGE_BY:
                     status.seconds_left = (now - self._began) * (1 - share) / share
                 if done < total and now - self._written < _PAUSE_SECONDS:

@@ -18,7 +18,7 @@ from tamiz.web.forms import Form
 from tamiz.web.grids import Grid
 from tamiz.web.orders import entered, offered
 from tamiz.web.shelf import Shelved, find_run
-from tamiz.web.templating import address, figure
+from tamiz.web.templating import address, figure, percent
 from tamiz.web.visits import page, route
 
 if TYPE_CHECKING:
@@ -105,7 +105,6 @@ class _Answer:
     metric: str
     row: dict[str, Any]
     probabilities: dict[str, float]
-    outside: list[_Box]
     nearby: list[Advice]
 
 
@@ -116,7 +115,7 @@ def form(visit: Visit) -> Response:
     return chosen.page(
         "run_predict.html",
         boxes=[_Box.of(one, filled=chosen.run.study != "relate") for one in chosen.inputs],
-        roles=models.roles,
+        models=models,
         places=places and asdict(places),
     )
 
@@ -129,11 +128,16 @@ def for_one_case(visit: Visit) -> Response:
     predicted = chosen.predict(
         pd.DataFrame(cells, dtype="str"), {"decimal": ".", "date_order": "ymd"}
     )
-    answers = [_answer(chosen, row, boxes) for row in predicted.to_dict("records")]
-    return chosen.page("prediction.html", answers=answers, notes=predicted.attrs["notes"])
+    named = f"; {'; '.join(predicted['outside_range'])}; "
+    return chosen.page(
+        "prediction.html",
+        answers=[_answer(chosen, row) for row in predicted.to_dict("records")],
+        outside=[box for box in boxes if f"; {box.name}; " in named],
+        notes=predicted.attrs["notes"],
+    )
 
 
-def _answer(chosen: _Chosen, row: dict[str, Any], boxes: list[_Box]) -> _Answer:
+def _answer(chosen: _Chosen, row: dict[str, Any]) -> _Answer:
     entry = chosen.run.entry(chosen.dataset or row["column"])
     classes = chosen.run.models(entry["name"]).classes or []
     chances = {label: row[_PROBABILITY + label] for label in classes if _PROBABILITY + label in row}
@@ -144,7 +148,6 @@ def _answer(chosen: _Chosen, row: dict[str, Any], boxes: list[_Box]) -> _Answer:
         entry["metric"],
         row,
         dict(sorted(chances.items(), key=lambda pair: -pair[1])),
-        [box for box in boxes if f"; {box.name}; " in f"; {row['outside_range']}; "],
         [
             advice
             for advice in ([] if classes else chosen.run.advice(entry["name"]))
@@ -158,7 +161,7 @@ def file_form(visit: Visit) -> Response:
     chosen = _Chosen.of(visit)
     return chosen.page(
         "run_predict_file.html",
-        roles=chosen.run.models(chosen.names[0]).roles,
+        models=chosen.run.models(chosen.names[0]),
         files=[file.name for file in visit.workspace.data_files()],
         form=Form.of(offered(TableOptions), {}),
     )
@@ -171,10 +174,11 @@ def for_a_file(visit: Visit) -> Response:
     if visit.text("download"):
         headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
         return Response(to_csv(predicted), media_type="text/csv", headers=headers)
+    shown = predicted.head(_ROWS_SHOWN)
     choice = {"dataset": chosen.dataset, "model": chosen.model}
     return chosen.page(
         "predictions.html",
-        grid=Grid.of(predicted.head(_ROWS_SHOWN)),
+        grid=Grid.of(shown, lambda name: percent if name.startswith(_PROBABILITY) else figure),
         n_rows=len(predicted),
         n_outside=int((predicted["outside_range"] != "").sum()),
         notes=predicted.attrs["notes"],

@@ -49,7 +49,7 @@ def ranked(visit: Visit) -> Response:
     run = find_run(visit)
     opened = run.open()
     entry = opened.entry(visit.text("dataset") or run.summary["datasets"][0]["name"])
-    board = Grid.of(leaderboard(opened, entry), number)
+    board = Grid.of(leaderboard(opened, entry), lambda _: number)
     return page("run_leaderboard.html", run=run, entry=entry, board=board)
 
 

@@ -7,7 +7,7 @@
 //   data-kept          its values are kept in the address, so that reloading keeps them
 //
 // Attributes are read with getAttribute, since fields named "method" or "dataset" hide properties.
-import { clearProblems, showProblem } from "./problems.js";
+import { clearProblems, linkFlags, showProblem } from "./problems.js";
 import { ask, element, on, setValue } from "./server.js";
 
 const PAUSE_MS = 300;
@@ -41,6 +41,7 @@ async function send(form, action, { asked }) {
   clearProblems(form);
   if (!ok) return showProblem(form, region, part, { asked });
   region.replaceChildren(part);
+  linkFlags(form, region);
   region.dispatchEvent(new Event("tamiz:filled", { bubbles: true }));
   if (asked) region.scrollIntoView({ block: "nearest" });
 }

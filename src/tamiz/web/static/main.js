@@ -30,5 +30,3 @@ for (const frame of document.querySelectorAll("iframe.report")) {
   frame.addEventListener("load", () => fitFrame(frame));
   fitFrame(frame);
 }
-
-document.querySelector(".tabs [aria-current]")?.scrollIntoView({ block: "nearest", inline: "center" });

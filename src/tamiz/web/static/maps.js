@@ -28,7 +28,7 @@ async function showCatalog(figure) {
   });
   const [shown, total] = [data.points.length, data.total].map((count) => count.toLocaleString("en"));
   const which = shown === total ? `All ${total} events` : `The largest ${shown} of ${total} events`;
-  view.say(`${which}, from M${least} to M${greatest}. The largest are orange.`);
+  view.say(`${which}, from M${least?.toFixed(1)} to M${greatest?.toFixed(1)}. The largest are orange.`);
   view.fit(data.points);
   return view;
 }

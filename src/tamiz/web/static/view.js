@@ -32,7 +32,7 @@ export function near(longitude, other) {
 }
 
 export class View {
-  /** `layers` are functions that draw on a context; `onPick` gets the point that was picked. */
+  /** `layers` draw on a context. `onPick`, which shows a crosshair, or else `onClick` gets a picked point. */
   constructor(figure, { inDegrees = true } = {}) {
     Object.assign(this, { inDegrees, layers: [], about: [], onPick: null, centre: [0, 0], scale: 2, squeeze: 1 });
     this.canvas = figure.querySelector("canvas");
@@ -50,6 +50,10 @@ export class View {
     if (parts.length) this.about = parts;
     this.caption.replaceChildren(...(this.hint ? [this.hint] : this.about));
     this.redraw();
+  }
+
+  get leastScale() {
+    return this.inDegrees ? 0.5 : 1e-9;
   }
 
   get size() {
@@ -71,19 +75,20 @@ export class View {
   fit(points) {
     if (!points.length) return this.redraw();
     this.framed = points;
+    if (!this.size.every(Boolean)) return;
     const turned = this.inDegrees ? [0, 180].map((middle) => points.map(([x, y]) => [near(x, middle), y])) : [points];
     const [west, south, east, north] = turned.map(boundsOf).sort((a, b) => a[2] - a[0] - (b[2] - b[0]))[0];
     const [width, height] = this.size;
     this.centre = [(west + east) / 2, (south + north) / 2];
     this.squeeze = this.inDegrees ? Math.max(Math.cos((this.centre[1] * Math.PI) / 180), 0.2) : 1;
     const scale = 0.8 * Math.min(width / ((east - west) * this.squeeze), height / (north - south));
-    this.scale = Number.isFinite(scale) ? scale : 100;
+    this.scale = Number.isFinite(scale) ? Math.max(scale, this.leastScale) : 100;
     this.redraw();
   }
 
   zoom(factor) {
     this.framed = null;
-    this.scale = Math.max(this.scale * factor, this.inDegrees ? 0.8 : 0);
+    this.scale = Math.max(this.scale * factor, this.leastScale);
     this.redraw();
   }
 
@@ -92,6 +97,10 @@ export class View {
     const [width, height] = this.size;
     this.centre = this.toWorld([width / 2 - dx, height / 2 - dy]);
     this.redraw();
+  }
+
+  pick(point) {
+    (this.onPick ?? this.onClick)?.(point);
   }
 
   listen() {
@@ -109,7 +118,7 @@ export class View {
       if (drag.moved > CLICK_PX) this.move(dx, dy);
     };
     canvas.onpointerup = (event) => {
-      if (drag?.moved <= CLICK_PX) this.onPick?.(this.toWorld([event.offsetX, event.offsetY]));
+      if (drag?.moved <= CLICK_PX) this.pick(this.toWorld([event.offsetX, event.offsetY]));
       drag = null;
     };
     canvas.onpointercancel = () => (drag = null);
@@ -119,7 +128,7 @@ export class View {
     canvas.onkeydown = (event) => {
       if (event.key in ARROWS) this.move(...ARROWS[event.key].map((sign) => sign * STEP_PX));
       else if ("+=-".includes(event.key)) this.zoom(event.key === "-" ? 0.625 : 1.6);
-      else if (event.key === "Enter") this.onPick?.([...this.centre]);
+      else if (event.key === "Enter") this.pick([...this.centre]);
       else return;
       this.pointer = this.centre;
       event.preventDefault();
@@ -140,7 +149,7 @@ export class View {
       this.under?.(context);
       if (this.land) {
         this.stroke(context, this.visible(this.land.borders), "#c3ccd5", 0.7);
-        this.stroke(context, this.visible(this.land.coasts), "#8793a0", 0.7);
+        this.stroke(context, this.visible(this.land.coasts), this.under ? "#3e4c59" : "#8793a0", 0.7);
       }
       this.drawGrid(context);
       this.layers.forEach((draw) => draw(context));
@@ -183,13 +192,13 @@ export class View {
     for (let i = Math.ceil(west / step); i * step < east; i++) {
       const x = (i * step - west) * this.scale * this.squeeze;
       path.rect(x, 0, 0, height);
-      if (x > 40) context.fillText(label(this.inDegrees ? near(i * step, 0) : i * step, "WE"), x + 3, height - 5);
+      if (x > 40 && x < width - 40) context.fillText(label(this.inDegrees ? near(i * step, 0) : i * step, "WE"), x + 3, height - 5);
     }
     for (let i = Math.ceil(south / step); i * step < north; i++) {
       if (this.inDegrees && Math.abs(i * step) > 90) continue;
       const y = (north - i * step) * this.scale;
       path.rect(0, y, width, 0);
-      context.fillText(label(i * step, "SN"), 4, y - 3);
+      if (y > 50) context.fillText(label(i * step, "SN"), 4, y - 3);
     }
     this.stroke(context, path, "#1f293314", 1);
   }

@@ -4,6 +4,7 @@ import { near } from "./view.js";
 
 const EARTH_RADIUS_KM = 6371;
 const CLOSING_PX = 10;
+const PIN_PX = [60, 13];
 const HINTS = {
   circle: "Click the circle's centre, then a point on its edge.",
   polygon: "Click each corner, then the first again or Finish.",
@@ -55,7 +56,7 @@ export function offerZones(figure, view) {
   }
 
   async function finish() {
-    const [drawn, points] = [shape, corners.map(([x, y]) => [near(x, 0), y].map((n) => Number(n.toFixed(3))))];
+    const [drawn, points] = [shape, corners.map(([x, y]) => [near(x, 0), y].map((n) => Number(n.toFixed(view.scale > 200 ? 3 : 2))))];
     let zone = `${points[0][1]},${points[0][0]},${Math.max(1, Math.round(distanceKm(points[0], points[1])))}`;
     choose(null);
     if (drawn === "polygon") {
@@ -68,6 +69,30 @@ export function offerZones(figure, view) {
     setValue(inputs().at(-1), zone);
   }
 
+  /** The named zones, less any whose label would cover another's. */
+  function pins() {
+    const shown = [];
+    for (const [name, ...point] of JSON.parse(figure.dataset.namedZones)) {
+      const [x, y] = view.toScreen(point);
+      if (!shown.some((pin) => Math.abs(pin.x - x) < PIN_PX[0] && Math.abs(pin.y - y) < PIN_PX[1])) shown.push({ name, x, y });
+    }
+    return shown;
+  }
+
+  view.onClick = (point) => {
+    const [px, py] = view.toScreen(point);
+    const pin = pins().find(({ x, y }) => px > x - CLOSING_PX && px < x + PIN_PX[0] && Math.abs(py - y) < CLOSING_PX);
+    if (pin) setValue(inputs().at(-1), pin.name);
+  };
+  view.layers.push((context) => {
+    Object.assign(context, { font: `600 11px ${getComputedStyle(figure).fontFamily}`, fillStyle: "#1f2933" });
+    for (const { name, x, y } of shape ? [] : pins()) {
+      view.stroke(context, new Path2D(`M${x - 3} ${y - 3}h6v6h-6z`), "#fff", 3);
+      context.fillRect(x - 3, y - 3, 6, 6);
+      context.strokeText(name, x + 7, y + 4);
+      context.fillText(name, x + 7, y + 4);
+    }
+  });
   view.layers.push((context) => {
     for (const ring of shape ? [] : rings) view.stroke(context, lineOf(view, ring), "#1f2933", 1.75);
     if (!corners.length) return;
