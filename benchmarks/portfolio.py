@@ -22,6 +22,7 @@ from portfolio_tables import DEVELOPMENT, HELD_BACK, tables
 from sklearn.model_selection import KFold, StratifiedKFold
 
 HALVES = {"development": DEVELOPMENT, "held back": HELD_BACK}
+ABOUT = {name: (h, kind) for h, half in HALVES.items() for kind in half for name in half[kind]}
 TOOLS = ["tamiz", "autogluon", "catboost"]
 
 
@@ -45,16 +46,18 @@ def run(folder, names, n_splits):
     for place in sorted(folder.glob("split-*/*")):
         if (place / "tamiz.json").exists() or (names and place.name not in names):
             continue
+        metric = "mae" if ABOUT[place.name][1] == "numbers" else "balanced_accuracy"
         with tempfile.TemporaryDirectory() as out:
             command = [sys.executable, "-m", "tamiz", "compare", place / "train.csv", "--quiet"]
             command += ["--test", place / "test.csv", "--jobs", "1", "--out", f"{out}/run"]
+            command += ["--independent", "--metric", metric]
             before = os.times()
             subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
             seconds = sum(os.times()[2:4]) - sum(before[2:4])
             entry = json.loads(Path(out, "run/summary.json").read_text())["datasets"][0]
         chosen = entry["recommended"]
         result = {
-            "score": chosen["test"][entry["metric"]],
+            "score": chosen["test"][metric],
             "seconds": seconds,
             "model": chosen["name"],
         }
@@ -62,22 +65,24 @@ def run(folder, names, n_splits):
 
 
 def show(folder, names, n_splits):
-    about = {n: (h, kind) for h, half in HALVES.items() for kind in half for n in half[kind]}
     lines = [
-        (*about[path.parent.name], path.parent.name, path.parts[-3], path.stem, *figures)
+        (*ABOUT[path.parent.name], path.parent.name, path.parts[-3], path.stem, *figures)
         for path in folder.glob("split-*/*/*.json")
         for figures in [list(json.loads(path.read_text()).values())[:2]]
     ]
     keys = ["half", "kind", "table", "split"]
     results = pd.DataFrame(lines, columns=[*keys, "tool", "score", "seconds"])
-    results = results.pivot(index=keys, columns="tool").dropna().groupby(keys[:3]).mean()
-    scores = results["score"].reindex(columns=TOOLS).dropna(axis=1)
+    results = results.pivot(index=keys, columns="tool")
+    results = (
+        results.dropna(subset=[("score", tool) for tool in TOOLS[:2]]).groupby(keys[:3]).mean()
+    )
+    scores = results["score"].reindex(columns=TOOLS)
     errors = scores.mul([1 if kind == "numbers" else -1 for _, kind, _ in scores.index], axis=0)
     ranks = errors.round(9).rank(axis=1)
     won = 2 - ranks[TOOLS[:2]].rank(axis=1)["tamiz"]  # a tie is half a win
     for title, table in {
         "Scores": scores,
-        "Mean rank": ranks.groupby(keys[:2]).mean(),
+        "Mean rank, where all three ran": ranks.dropna().groupby(keys[:2]).mean(),
         "Tables won against AutoGluon": won.groupby(keys[:2]).agg(["sum", "count"]),
         "CPU seconds": results["seconds"].groupby(keys[:2]).mean(),
         "CPU seconds, all kinds": results["seconds"].groupby("half").mean(),
@@ -91,6 +96,6 @@ if __name__ == "__main__":
     parser.add_argument("step", choices=steps)
     parser.add_argument("folder", type=Path)
     parser.add_argument("tables", nargs="*", help="by default, all")
-    parser.add_argument("--splits", type=int, default=2)
+    parser.add_argument("--splits", type=int, default=1)
     arguments = parser.parse_args()
     steps[arguments.step](arguments.folder, arguments.tables, arguments.splits)
