@@ -148,6 +148,14 @@ def test_a_planted_weak_spot_is_named():
     assert page.index("Where soil is sand") < page.index("<svg")
 
 
+def test_one_huge_miss_condemns_no_group():
+    table = planted(200)
+    table.loc[0, "y"] = 1000
+    page = tamiz.render(study(table, "reptree")).read_text(encoding="utf-8")
+    assert "A tenth of the rows hold" in page
+    assert "elsewhere" not in page
+
+
 def test_a_very_wide_table_takes_bounded_work():
     values = np.random.default_rng(0).normal(size=(200, 5000))
     shuffles = Shuffles.of(values, np.zeros(5000, int), Truth(values[:, 77] + values[:, 4000], 0))

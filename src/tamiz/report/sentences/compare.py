@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 
 _WEAK_CLASSES = 0.25
 _MOST_MEMBERS = 4
+_WEIGHED = " Every class weighs the same in it, so a rare one can win a leaf with few of its rows."
 
 
 def _weak_classes(entry: CompareEntry) -> bool:
@@ -73,7 +74,7 @@ def about_tree(entry: CompareEntry) -> str:
         f"Of the small trees, {tree.name} did best on validation rows. Grown on {grown}, it has "
         f"{size}. Its test {common.METRIC_NAMES[entry.metric]} is {ours} against the baseline's "
         f"{theirs}."
-    )
+    ) + _WEIGHED * (tree.name == "c45-small")
 
 
 def tree_text(tree: ReadableTree) -> str:

@@ -18,8 +18,11 @@ if TYPE_CHECKING:
 
 _MOST_NAMED = 4
 _FEWEST_ROWS_TO_NAME = 10
-_UNEVEN = 1.5
-"""How many times the others' error a group's must be for a sentence to single it out."""
+# For a sentence to single a group out: how many times the others' error its own must be, and how
+# many standard errors above it, lest one huge miss condemn a whole group.
+_UNEVEN, _BEYOND_CHANCE = 1.5, 2.5
+# Normal errors put about a quarter of their total in the worst tenth of the rows.
+_LONG_TAIL = 0.5
 
 
 def listing(items: Sequence[str]) -> str:
@@ -102,6 +105,12 @@ def failures(entry: CompareEntry) -> str:
     if not (found := entry.explanation):
         return ""
     said = [_worst_class(found.classes, entry.search.classes or [])] if found.classes else []
+    if found.residuals and (share := found.residuals.worst_tenth) >= _LONG_TAIL:
+        side = "low" if found.residuals.bias < 0 else "high"
+        said.append(
+            f"A tenth of the rows hold {share:.0%} of the error. On average it predicts "
+            f"{number(abs(found.residuals.bias))} too {side}."
+        )
     # The worst of many batches would stand out by chance alone.
     groups = (_worst_group(by, bool(found.classes)) for by in found.errors_by if not by.batches)
     said.append(next(filter(None, groups), ""))
@@ -133,7 +142,7 @@ def _worst_group(by: ErrorsBy, of_classes: bool) -> str:
     worst = max(large, key=lambda group: group.error)
     others = [group for group in by.groups if group is not worst]
     elsewhere = float(np.average([g.error for g in others], weights=[g.rows for g in others]))
-    if worst.error <= _UNEVEN * elsewhere or (of_classes and worst.error * worst.rows < 5):
+    if worst.error <= max(_UNEVEN * elsewhere, elsewhere + _BEYOND_CHANCE * worst.standard_error):
         return ""
     if of_classes:
         figures = f"{percent(worst.error)} of rows are misplaced, against {percent(elsewhere)}"

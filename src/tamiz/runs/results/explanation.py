@@ -100,13 +100,14 @@ class ClassFit:
 class GroupError:
     """`error` is the mean absolute error, or the share of rows put in the wrong class.
 
-    For numbers, `bias` is the mean of predicted less observed. For two classes, `missed` of
-    the group's `positives` had no alarm.
+    `standard_error` takes the rows as independent. For numbers, `bias` is the mean of predicted
+    less observed. For two classes, `missed` of the group's `positives` had no alarm.
     """
 
     label: str
     rows: int
     error: float
+    standard_error: float
     bias: float | None = None
     positives: int | None = None
     missed: int | None = None
@@ -126,12 +127,16 @@ class ErrorsBy:
 
 @dataclass(frozen=True)
 class Residuals:
-    """Of predicted less observed: the mean, and the 5% and 95% points. Also R²."""
+    """Of predicted less observed: the mean, and the 5% and 95% points.
+
+    `worst_tenth` is the share of the total absolute error that the worst tenth of the rows holds.
+    """
 
     r_squared: float
     bias: float
     low: float
     high: float
+    worst_tenth: float
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -50,4 +50,6 @@ def residuals(analysis: Analysis) -> Residuals:
     residual = analysis.tested.prediction[columns] - observed
     unexplained = ratio(np.mean(residual**2), observed.var())
     low, high = np.quantile(residual, [0.05, 0.95]).tolist()
-    return Residuals(float(1 - unexplained), float(residual.mean()), low, high)
+    sizes = np.sort(np.abs(residual))[::-1]
+    worst_tenth = ratio(sizes[: round(len(sizes) / 10)].sum(), sizes.sum())
+    return Residuals(float(1 - unexplained), float(residual.mean()), low, high, float(worst_tenth))

@@ -87,6 +87,7 @@ def _groups(
             label=parts.labels[number],
             rows=int(own.sum()),
             error=float(miss[own].mean()),
+            standard_error=float(miss[own].std() / np.sqrt(own.sum())),
             bias=None if n_classes else float((predicted - observed)[own].mean()),
             positives=int(positive.sum()) if n_classes == 2 else None,
             missed=int(miss[positive].sum()) if n_classes == 2 else None,
