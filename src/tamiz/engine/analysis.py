@@ -120,11 +120,6 @@ class Analysis:
             self._calibrations[key] = Calibration.learn(scores, y, shares, logarithmic=True)
         return self._calibrations[key]
 
-    def probabilities(self, name: str) -> np.ndarray:
-        """A model's calibrated probabilities, of shape (n_columns, n_classes)."""
-        scores = class_scores(self.contender(name).confidence, self.dataset.n_classes)
-        return self.calibration(name).apply(scores)
-
     @cached_property
     def _calibration_sample(self) -> tuple[np.ndarray, np.ndarray]:
         """Some validation columns, and the class shares among them all."""
