@@ -1,8 +1,7 @@
 """The space-time models on the seven sets of EarthquakeNPP, and their speed.
 
-    python benchmarks/spacetime.py scores [SET ...]   gains over the published ETAS, on test years
-    python benchmarks/spacetime.py daily [SET ...]    daily maps under CSEP's tests
-    python benchmarks/spacetime.py speed              CPU times, in yardsticks
+    python benchmarks/spacetime.py scores [SET ...] [--days N]   gains, and N daily forecasts
+    python benchmarks/spacetime.py speed [--quick]               CPU times, in yardsticks
 
 `--validation` scores the validation years instead, and is what development should use. The data
 and the scorer of the published fits are in ../shared. The yardstick is that scorer's CPU time on
@@ -73,28 +72,28 @@ def gain_text(gain, interval):
 
 
 def scores(arguments):
-    row("set", "events", "our ETAS", "Tamiz's model", "over our ETAS", "the same, larger events")
-    for name in arguments.sets:
-        entry = backtest(name, arguments.validation, days=0)
-        totals = {role: sum(score.values()) for role, score in entry["log_likelihood"].items()}
-        base = totals["etas"] if arguments.validation else published(name)[0]
-        row(
-            name,
-            f"{entry['n_events']:,}",
-            *(f"{totals[role] - base:+.3f}" for role in ("etas", "model")),
-            gain_text(entry["difference"], entry["interval"]),
-            f"{entry['larger']['gain']:+.2f}",
-        )
-
-
-def daily(arguments):
-    row("set", "days", "events", "gain over our ETAS", "number", "spatial", "magnitude")
+    """Gains are over the published ETAS in the first two columns, and then over ours."""
+    heads = ["set", "events", "our ETAS", "Tamiz's model", "over our ETAS", "larger events"]
+    row(*heads, "days", "their events", "daily gain", "number", "spatial", "magnitude")
     options = {"days": arguments.days, "simulations": arguments.simulations}
     for name in arguments.sets:
-        days = backtest(name, arguments.validation, **options)["daily"]
-        passes = (f"{days[f'{test}_pass']:.1%}" for test in ("number", "spatial", "magnitude"))
-        gain = gain_text(days["gain"], days["interval"])
-        row(name, days["days"], f"{days['observed']:,}", gain, *passes)
+        entry = backtest(name, arguments.validation, **options)
+        totals = {role: sum(score.values()) for role, score in entry["log_likelihood"].items()}
+        base, days = totals["etas"] if arguments.validation else published(name)[0], entry["daily"]
+        cells = [name, f"{entry['n_events']:,}"]
+        cells += [f"{totals[role] - base:+.3f}" for role in ("etas", "model")]
+        cells += [
+            gain_text(entry["difference"], entry["interval"]),
+            f"{entry['larger']['gain']:+.2f}",
+        ]
+        if days["days"]:
+            cells += [
+                days["days"],
+                f"{days['observed']:,}",
+                gain_text(days["gain"], days.get("interval")),
+            ]
+            cells += [f"{days[f'{test}_pass']:.1%}" for test in ("number", "spatial", "magnitude")]
+        row(*cells)
 
 
 def timed(work):
@@ -153,15 +152,15 @@ def fit_and_score(history, split):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("measure", choices=["scores", "daily", "speed"])
+    parser.add_argument("measure", choices=["scores", "speed"])
     parser.add_argument("sets", nargs="*", metavar="SET", default=list(SETS))
     parser.add_argument("--validation", action="store_true")
-    parser.add_argument("--days", type=int, default=400)
+    parser.add_argument("--days", type=int, default=0)
     parser.add_argument("--simulations", type=int, default=10_000)
     parser.add_argument("--quick", action="store_true", help="leave out the 500,000 events")
     arguments = parser.parse_args()
     with threadpool_limits(1):
-        {"scores": scores, "daily": daily, "speed": speed}[arguments.measure](arguments)
+        {"scores": scores, "speed": speed}[arguments.measure](arguments)
 
 
 if __name__ == "__main__":

@@ -21,11 +21,15 @@ if TYPE_CHECKING:
 
 _STRETCHES, _HOLD_OUT_EVERY = 60, 5
 _LEAST_GAIN = 0.02
-_TRIAL_EPOCHS, _FINAL_EPOCHS = 4, 8
+_TRIAL_EPOCHS = 4
 _BATCH, _MOST_BATCHES = 128, 128
-_PACE, _DECAY, _NOISE = 3e-3, 1.0, 0.5
+_PACE = 3e-3
+# The latest events count this many e-folds more than the earliest, as networks change.
 _RECENCY = 0.5
+# The finest grid's spacing, as a share of the radius of ETAS's smallest kernel.
 _FINEST = 0.8
+# From a small catalog to a large one, training lasts longer and needs less to hold it back.
+_N_EVENTS, _EPOCHS, _NOISE, _DECAY = (12_000, 40_000), (8, 15), (0.5, 0.3), (1.0, 0.3)
 
 
 @dataclass(frozen=True)
@@ -57,6 +61,7 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     etas = plain.etas
     plain_weights = np.outer(trainer.sources.counts, omori_weights(etas.c, etas.p, etas.tau))
     baseline = _log_likelihood(checking, plain.rates, plain_weights, etas.mu)
+    trainer.epoch(learning, 0.0)  # Fills the ledger.
     for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS):
         trainer.epoch(learning, pace)
     gain = (_log_likelihood(checking, *trainer.state) - baseline) / n_checked
@@ -64,11 +69,11 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     if not gain > _LEAST_GAIN + math.sqrt(differences @ differences) / n_checked:
         return Trained(None, gain)
     everything = trainer.part(recency)
-    for pace in np.linspace(1, 0, _FINAL_EPOCHS + 1)[:-1]:
+    for pace in np.linspace(1, 0, trainer.n_epochs + 1)[:-1]:
         trainer.epoch(everything, pace)
     # Noise on the inputs biases the rates, so the last short steps go without.
     for pace in (0.1, 0.05):
-        trainer.epoch(everything, pace, noise=0.0)
+        trainer.epoch(everything, pace, noisy=False)
     return Trained(trainer.network(), gain)
 
 
@@ -78,6 +83,8 @@ def _log_likelihood(part: _Part, rates: np.ndarray, weights: np.ndarray, mu: flo
 
 
 class _Trainer:
+    """The network, its inputs, and the ledger of the rates that it gives."""
+
     def __init__(self, evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> None:
         self.evidence, self.rng, self.perceptron = evidence, rng, Perceptron(rng)
         etas, events, n = plain.etas, evidence.events, len(evidence.events.days)
@@ -102,7 +109,9 @@ class _Trainer:
             np.full(evidence.n_targets, self.mu / evidence.area),
             np.zeros((n, TERMS)),
         )
-        self.started = False
+        self.n_epochs = round(np.interp(evidence.n_targets, _N_EVENTS, _EPOCHS))
+        self.noise = float(np.interp(evidence.n_targets, _N_EVENTS, _NOISE))
+        self.decay = float(np.interp(evidence.n_targets, _N_EVENTS, _DECAY))
 
     @property
     def state(self) -> tuple[np.ndarray, np.ndarray, float]:
@@ -120,21 +129,19 @@ class _Trainer:
         densities = LAG_DENSITIES.astype(np.float32)
         return _Part(Objective(at_targets, exposures, averages, densities), days)
 
-    def epoch(self, part: _Part, pace: float, noise: float = _NOISE) -> None:
+    def epoch(self, part: _Part, pace: float, noisy: bool = True) -> None:
         """Pass once over the sources, in batches. `pace` is a share of the full step."""
-        if not self.started:
-            self.started = True
-            self.epoch(part, 0.0)
         n, pairs = len(self.inputs), self.evidence.pairs
         n_batches = int(np.clip(n // _BATCH, 8, _MOST_BATCHES))
         for batch in np.array_split(self.rng.permutation(n), n_batches):
             batch = np.sort(batch)
             inputs = self.inputs[batch]
-            inputs += noise * self.rng.standard_normal(inputs.shape, np.float32)
+            if noisy:
+                inputs += self.noise * self.rng.standard_normal(inputs.shape, np.float32)
             outputs = self.perceptron.forward(inputs)
             slopes = gradients(batch, outputs, self.sources, pairs, part.objective, self.ledger)
             if pace:
-                self.perceptron.climb(slopes, _PACE * pace, _DECAY)
+                self.perceptron.climb(slopes, _PACE * pace, self.decay)
         rates, area = self.state[0], self.evidence.area
         mu = (self.mu / area * (part.objective.emphasis / rates).sum() + 1) / part.days
         self.ledger.rates[:] = rates + (mu - self.mu) / area
