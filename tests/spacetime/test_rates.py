@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from tamiz.core.errors import InputError
 from tamiz.runs import storage
 from tamiz.seismic.history import History
 from tamiz.seismic.spacetime.fitting import fit
@@ -86,6 +87,13 @@ def test_a_larger_mainshock_gives_more_and_wider_aftershocks(model, faulted):
         far.append(1 / process.kernels.shapes[-1, 0, 5])
     assert np.all(np.diff(np.log(counts)) > 1)
     assert np.all(np.diff(far) > 0)
+
+
+def test_a_stored_network_of_the_wrong_shape_is_refused(fitted, tmp_path):
+    network = fitted.model.network._replace(first=fitted.model.network.first[:5])
+    (tmp_path / "model.zip").write_bytes(storage.dumps(replace(fitted.model, network=network)))
+    with pytest.raises(InputError, match="wrong shape"):
+        storage.load(tmp_path / "model.zip")
 
 
 def test_a_stored_model_gives_the_same_rates(model, faulted, tmp_path):

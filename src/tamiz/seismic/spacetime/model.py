@@ -8,8 +8,10 @@ import numpy as np
 
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import Etas
-from tamiz.seismic.spacetime.magnitudes import Magnitudes
-from tamiz.seismic.spacetime.network import Network
+from tamiz.seismic.spacetime.magnitudes import KNOTS, Magnitudes
+from tamiz.seismic.spacetime.memory import LEVELS
+from tamiz.seismic.spacetime.network import N_INPUTS, N_OUTPUTS, Network
+from tamiz.seismic.spacetime.timescales import TERMS
 from tamiz.seismic.zones import Zone
 
 
@@ -37,6 +39,17 @@ class Model:
     covariance: np.ndarray
     one_epicentre: bool = False
     network: Network | None = None
+
+    def check_loaded(self) -> None:
+        """Compiled code trusts the shapes of its arrays, so those from a file are checked."""
+        if len(self.magnitudes.slopes) != len(KNOTS) - 1:
+            raise ValueError("its magnitudes have the wrong number of slopes")
+        if self.network is not None:
+            rows = len(self.network.last)
+            layers = [(N_INPUTS + 1, rows - 1), (rows, rows - 1), (rows, N_OUTPUTS)]
+            shapes = [np.shape(array) for array in self.network[:-1]]
+            if shapes != [*layers, (4, N_INPUTS), (TERMS,), (LEVELS,)]:
+                raise ValueError("its network has the wrong shape")
 
     @property
     def mu(self) -> float:

@@ -35,7 +35,7 @@ class Catalogs:
     ----------
     catalog : each event's catalog, from 0.
     days, latitudes, longitudes, depths, magnitudes : the events. Depths are those of their parents.
-    capped : for each catalog, whether it was stopped at 20 times its expected first generation.
+    capped : for each catalog, whether it grew so large that it was stopped.
     """
 
     catalog: np.ndarray
