@@ -136,9 +136,10 @@ def speed(arguments):
     process, day = Process(fitted.model, history), day_of("2013-01-01", "")
     simulate(process, day - 1, 1, 1)
     report("10,000 catalogs of a day", timed(lambda: simulate(process, day, 1, 10_000))[1])
-    first = np.searchsorted(history.days, split) - 40_000
-    for copies in () if arguments.quick else (1, 10):
-        events = side_by_side(history, slice(first, first + 50_000), copies)
+    size = 12_000 if arguments.quick else 50_000
+    first = np.searchsorted(history.days, split) - size * 4 // 5
+    for copies in (1, 10):
+        events = side_by_side(history, slice(first, first + size), copies)
         seconds = timed(lambda events=events: fit_and_score(events, split))[1]
         report(f"fit and score {len(events.days):,} events", seconds)
     row("peak memory, GB", f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.2f}", "")
@@ -157,7 +158,7 @@ def main():
     parser.add_argument("--validation", action="store_true")
     parser.add_argument("--days", type=int, default=0)
     parser.add_argument("--simulations", type=int, default=10_000)
-    parser.add_argument("--quick", action="store_true", help="leave out the 500,000 events")
+    parser.add_argument("--quick", action="store_true", help="120,000 events in place of 500,000")
     arguments = parser.parse_args()
     with threadpool_limits(1):
         {"scores": scores, "speed": speed}[arguments.measure](arguments)

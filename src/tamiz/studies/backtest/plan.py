@@ -26,7 +26,7 @@ from tamiz.studies.backtest.periods import ZoneTest, plan_test
 from tamiz.studies.backtest.tables import daily_table, predictions_table, results_table
 from tamiz.studies.backtest.tasks import DaysTask, Period, PeriodTask, day_seconds
 from tamiz.studies.common.launch import Output, launch
-from tamiz.studies.common.sources import Source, sources_of
+from tamiz.studies.common.sources import Source, example_among, sources_of
 
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -46,6 +46,19 @@ def start(catalogs: Sequence[object], settings: BacktestSettings, execution: Exe
     return launch("backtest", settings, execution, sources, lambda p: _Plan(sources, settings, p))
 
 
+def _planned(name: str, test: ZoneTest) -> Planned:
+    selection, tested = test.selection, test.tested
+    return Planned(
+        name=name,
+        target=f"where and when, from magnitude {selection.history.mc:g}",
+        n_training=int(tested.start - np.searchsorted(selection.history.days, selection.start)),
+        n_test=int(tested.stop - tested.start),
+        split=f"by time: from {day_text(test.edges[0])}",
+        notices=selection.notices,
+        unit="earthquake",
+    )
+
+
 class _Plan:
     def __init__(
         self, sources: list[Source], settings: BacktestSettings, progress: Progress
@@ -55,14 +68,13 @@ class _Plan:
         catalog = read_catalog(*(source.data for source in sources), **settings.reading)
         if catalog.empty:
             raise InputError(f"{sources[0].name} holds no earthquakes. Use another catalog.")
-        examples = [EXAMPLES[s.location] for s in sources if s.location in EXAMPLES]
-        credits = [example.credit for example in examples]
+        credits = [EXAMPLES[s.location].credit for s in sources if s.location in EXAMPLES]
         self.catalog = CatalogDescription(len(catalog), catalog.attrs.get("repairs", {}), credits)
         for repair, count in self.catalog.repairs.items():
             progress.say(f"Catalog: {repair} ({count:,}).")
-        if len(examples) == len(sources) == 1:
-            zones = zones or [examples[0].zone]
-            settings = replace(settings, mc=examples[0].mc) if settings.mc is None else settings
+        if example := example_among(sources):
+            zones = zones or [example.zone]
+            settings = replace(settings, mc=example.mc) if settings.mc is None else settings
         self.settings = settings
         self.tests: dict[str, ZoneTest] = {}
         for zone in zones or [Zone("whole catalog")]:
@@ -70,6 +82,8 @@ class _Plan:
             with self.unusable.catching(name):
                 self.tests[name] = plan_test(catalog, zone, settings)
         self.unusable.require(self.tests)
+        for name, test in self.tests.items():
+            progress.emit(_planned(name, test))
         for name, test in self.tests.items():
             progress.emit(_planned(name, test))
 
