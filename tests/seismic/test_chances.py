@@ -47,4 +47,4 @@ def test_one_great_sequence_does_not_decide_the_threshold():
     burst = 5000 + np.linspace(0, 20, 3000), rng.uniform(0.9, 1, 3000), np.ones(3000, bool)
     rows = [np.append(*pair) for pair in zip((times, chances, y), burst, strict=True)]
     assert rule.threshold(*rows, np.arange(4000)) == pytest.approx(calm, rel=0.2)
-    assert 0.025 < alarm_periods(times[chances > calm], 5.0)[:, 1].sum() / 5000 < 0.125
+    assert 0.015 < alarm_periods(times[chances > calm], 5.0)[:, 1].sum() / 5000 < 0.1

@@ -8,8 +8,10 @@ import numpy as np
 
 from tamiz.evaluation.goal import Goal, best_threshold
 
-# By default an alarm is on for between these shares of the training time.
-_LEAST_TIME, _MOST_TIME = 0.03, 0.12
+# By default an alarm is on for between these shares of a typical training year.
+# The years after a great earthquake would take up any share of the whole.
+_LEAST_TIME, _MOST_TIME = 0.02, 0.08
+_FEWEST_PARTS = 5
 
 
 @dataclass(frozen=True)
@@ -43,16 +45,25 @@ class AlarmRule:
         best, _ = best_threshold(self.goal, chances, y, events, weight)
         if self.goal.needs_hits:
             return best
-        low, high = (self._for_share(times, chances, s) for s in (_MOST_TIME, _LEAST_TIME))
+        years = max(round((times[-1] - times[0]) / 365.25), _FEWEST_PARTS)
+        low, high = (self._for_share(times, chances, s, years) for s in (_MOST_TIME, _LEAST_TIME))
         return min(max(best, low), high)
 
-    def _for_share(self, times: np.ndarray, chances: np.ndarray, share: float) -> float:
-        """The threshold whose time under alarm is nearest to this share."""
-        levels, span = np.unique(chances), times[-1] - times[0] + self.horizon
+    def _for_share(
+        self, times: np.ndarray, chances: np.ndarray, share: float, parts: int = 1
+    ) -> float:
+        """The threshold whose time under alarm is nearest to a share, in the median part."""
+        levels, length = np.unique(chances), (times[-1] - times[0] + self.horizon) / parts
         thresholds = np.append(levels[0] / 2, (levels[1:] + levels[:-1]) / 2)
         tried = thresholds[np.unique(np.linspace(0, len(levels) - 1, 500).astype(int))]
-        days = [alarm_periods(times[chances > t], self.horizon)[:, 1].sum() for t in tried]
-        return float(tried[np.abs(np.array(days) / span - share).argmin()])
+
+        def share_above(threshold: float) -> float:
+            raised = times[chances > threshold]
+            days = np.minimum(np.diff(raised, append=np.inf), self.horizon)
+            part = ((raised - times[0]) / length).astype(int)
+            return float(np.median(np.bincount(part, days, parts)) / length)
+
+        return float(min(tried, key=lambda threshold: abs(share_above(threshold) - share)))
 
 
 def alarm_periods(raised: np.ndarray, horizon: float) -> np.ndarray:

@@ -23,7 +23,7 @@ def b_stability(quality: Quality) -> Figure:
     ax.errorbar(cutoffs, slopes, errors, fmt="o", color=BLUE, markersize=3, linewidth=1)
     ax.axvline(quality.b.mc, color=RED, linestyle="--", linewidth=1, label=f"Mc = {quality.b.mc:g}")
     ax.set(xlabel="least magnitude", ylabel="b")
-    ax.legend(loc="lower right")
+    figure.legend(loc="outside upper center")
     return figure
 
 

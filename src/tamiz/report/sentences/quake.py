@@ -15,7 +15,10 @@ if TYPE_CHECKING:
 
 def probabilities(entry: QuakeEntry) -> str:
     model = entry.probability
-    gain = f"{number(model.test['information_gain'])} bits a row over the base rate after events"
+    gain = (
+        f"{number(model.test['information_gain'])} bits a row over the base rate after events "
+        "(one bit doubles the probability given to what happened)"
+    )
     if model.name == "etas":
         return f"Probabilities come from ETAS, which gains {gain}."
     name = "ETAS with a learned correction" if model.name == "etas + correction" else model.name
