@@ -133,6 +133,17 @@ def test_one_earthquake_is_enough(chile):
     assert 1 < entry["expected"] < 8 and "little history" in entry["notes"][-1]
 
 
+def test_the_date_line_changes_nothing(chile):
+    moved = chile.assign(longitude=(chile["longitude"] + 252 + 180) % 360 - 180, depth=np.nan)
+    here, there = (
+        tamiz.forecast(catalog, zone=(-33, longitude, 300), at="1984", magnitude=5.5, **QUICK)
+        for catalog, longitude in [(chile.assign(depth=np.nan), -72), (moved, 180)]
+    )
+    assert there[0]["expected"] == pytest.approx(here[0]["expected"], rel=0.3)
+    assert there.zones[0].model.n_events == here.zones[0].model.n_events
+    assert np.abs(there.zones[0].rate_map[0].west).min() > 176
+
+
 def test_a_zone_that_cannot_be_served_does_not_stop_the_others(chile):
     served, far = tamiz.forecast(chile, zone=["Talca", "Tokyo"], at="1984", magnitude=6, **QUICK)
     assert served["probability"] > 0 and far["probability"] is None

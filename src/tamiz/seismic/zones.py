@@ -29,6 +29,8 @@ from tamiz.seismic.polygon_files import is_polygon_file, read_polygon
 from tamiz.tables.cells import unaccented
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+
     from numpy.typing import ArrayLike
 
 _MOST_DRAWS = 1_000_000
@@ -198,3 +200,12 @@ def parse_zone(text: str | Path) -> Zone:
             raise InputError(f"Zone {text!r}: {rule}.")
     name = ",".join(f"{number:.10g}" for number in (latitude, longitude, radius))
     return Zone(name, latitude, longitude - 360 if longitude > 180 else longitude, radius)
+
+
+def parse_zones(texts: Iterable[str]) -> list[Zone]:
+    """The distinct zones. Results go by a zone's name, so no two may share one."""
+    zones = list(dict.fromkeys(map(parse_zone, texts)))
+    names = [zone.name for zone in zones]
+    if shared := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"Two zones are named {shared[0]!r}. Rename the file of one.")
+    return zones

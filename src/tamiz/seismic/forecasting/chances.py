@@ -4,6 +4,9 @@
 
 The rate is that of the background and of the direct aftershocks of the events up to t, within the
 zone. Q(u) is the chance that a new event, or a descendant within u days, is a target.
+
+The hazard is then scaled by how many targets lately came, over how many the model expected. That
+keeps a frozen model in step when a sequence, or the catalog's magnitudes, differ from its past.
 """
 
 from __future__ import annotations
@@ -13,7 +16,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.seismic.etas import chance
-from tamiz.seismic.features.completeness import lower_edge
+from tamiz.seismic.features.completeness import TOLERANCE, lower_edge
+from tamiz.seismic.omori import Decay
 from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, held, omori_weights
@@ -24,6 +28,8 @@ if TYPE_CHECKING:
     from tamiz.seismic.zones import Zone
 
 _TIME_STEPS, _MAGNITUDE_STEPS = 80, 40
+# The scaling forgets over this many days, and starts from this many targets that came as expected.
+_MEMORY_DAYS, _PRIOR_TARGETS = 365.0, 4.0
 _PATTERN = 40
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -36,20 +42,35 @@ class Chances:
         self._weights = np.einsum("jek,je->jk", process.kernels.weights, _shares(process, zone))
         self._mu = model.mu * min(zone.area_km2 / model.zone.area_km2, 1.0)
         left = horizon * np.append(0.0, np.geomspace(1e-5, 1, _TIME_STEPS))
-        family = _family_chance(model, lower_edge(magnitude, model.magnitudes.step), left)
+        target = lower_edge(magnitude, model.magnitudes.step)
+        family = _family_chance(model, target, left)
         self._by_term = family @ np.diff(np.exp(-np.outer(horizon - left, RATES)), axis=0)
         self._steady = float(family @ np.diff(left))
+        days, points, excess, _ = process.events
+        in_zone = zone.covers(*to_degrees(model.zone, points))
+        self._came = in_zone & (excess + model.magnitudes.floor >= target - TOLERANCE)
+        weights = held(days, self._weights, days[:-1], np.arange(1, len(days)))
+        gaps = np.diff(days)
+        between = self._mu * gaps + (weights * process.clock.within(days[:-1], gaps)).sum(axis=1)
+        self._expected = np.append(0, between) * model.magnitudes.share_above(target)
 
     def hazard(self, times: np.ndarray) -> np.ndarray:
-        """For the window after each time, from the events up to it. Times must be in order."""
+        """Unscaled, for the window after each of these ordered times, from the events by then."""
         days = self._process.events.days
         weights = held(days, self._weights, times, np.searchsorted(days, times, side="right"))
         background = self._mu + weights[:, AVERAGE] / self._process.clock.age(times)
         return background * self._steady + (weights[:, :AVERAGE] * self._by_term).sum(axis=1)
 
     def at(self, times: np.ndarray) -> np.ndarray:
-        """The same as probabilities, kept `PROBABILITY_FLOOR` away from 0 and 1."""
-        return chance(self.hazard(times))
+        """The probabilities, kept `PROBABILITY_FLOOR` away from 0 and 1."""
+        came, expected = (self._lately(each, times) for each in (self._came, self._expected))
+        return chance(self.hazard(times) * (_PRIOR_TARGETS + came) / (_PRIOR_TARGETS + expected))
+
+    def _lately(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The fading sum of a value of each event, from the model's start up to each time."""
+        days = self._process.events.days
+        fading = Decay(np.ones(1), np.array([1 / _MEMORY_DAYS]))
+        return fading.sums(days, values * (days >= self._process.model.start) * 1.0, times)
 
 
 def _family_chance(model: Model, target: float, left: np.ndarray) -> np.ndarray:

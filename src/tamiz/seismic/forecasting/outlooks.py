@@ -55,7 +55,7 @@ class Past:
         # Half an event is added, so that a quiet past does not make every chance look huge.
         rate = (0.5 * reach / (span + reach) - np.log1p(-min(busy, 0.9))) / reach
         hazard = rate * horizon * share_reaching(law, magnitude, common)
-        if common == magnitude and horizon < span / _ENOUGH_REAL:
+        if common == magnitude and len(days) >= _ENOUGH_REAL and horizon < span / _ENOUGH_REAL:
             return _bounded(np.minimum(np.diff(days, prepend=self.start), horizon).sum() / span)
         return _bounded(-np.expm1(-hazard))
 

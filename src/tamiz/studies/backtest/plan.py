@@ -20,7 +20,7 @@ from tamiz.runs.results.quake import CatalogDescription
 from tamiz.seismic.catalogs.examples import EXAMPLES
 from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.quality import day_text
-from tamiz.seismic.zones import Zone, parse_zone
+from tamiz.seismic.zones import Zone, parse_zones
 from tamiz.studies.backtest.outcome import Outcome
 from tamiz.studies.backtest.periods import ZoneTest, plan_test
 from tamiz.studies.backtest.tables import daily_table, predictions_table, results_table
@@ -64,7 +64,7 @@ class _Plan:
         self, sources: list[Source], settings: BacktestSettings, progress: Progress
     ) -> None:
         self.unusable = Unusable()
-        zones = list(dict.fromkeys(parse_zone(text) for text in settings.zone))
+        zones = parse_zones(settings.zone)
         catalog = read_catalog(*(source.data for source in sources), **settings.reading)
         if catalog.empty:
             raise InputError(f"{sources[0].name} holds no earthquakes. Use another catalog.")

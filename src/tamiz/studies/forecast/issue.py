@@ -13,7 +13,7 @@ from tamiz.runs.run import Run
 from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.forecasting.issuing import Request
 from tamiz.seismic.forecasting.known import Known
-from tamiz.seismic.zones import Zone, parse_zone
+from tamiz.seismic.zones import Zone, parse_zones
 from tamiz.studies.common.sources import example_among, sources_of
 from tamiz.studies.forecast.folder import check_folder, write_folder
 
@@ -31,13 +31,13 @@ def issue(
     if run and len(given) == 1:
         raise InputError(f"{run.path} is a run. Give the catalog to forecast from after it.")
     sources, studied = sources_of(given[1:] if run else given), run.zone_models() if run else []
-    zones = list(dict.fromkeys(parse_zone(text) for text in settings.zone))
+    zones = parse_zones(settings.zone)
     if settings.out is not None:
         check_folder(settings.out.expanduser(), sources)
     if not run and (example := example_among(sources)):
         zones = zones or [example.zone]
-        lowest = min([example.mc, *settings.magnitude])
-        settings = replace(settings, mc=lowest if settings.mc is None else settings.mc)
+        if settings.mc is None and min(settings.magnitude, default=example.mc) >= example.mc:
+            settings = replace(settings, mc=example.mc)
     options = run.reading(reading) if run else reading.given()
     catalog = read_catalog(*(source.data for source in sources), **options)
     forecasts = forecast_zones(

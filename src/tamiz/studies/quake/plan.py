@@ -16,7 +16,7 @@ from tamiz.seismic.catalogs.examples import EXAMPLES
 from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.seismic.selection import events_in
 from tamiz.seismic.usable_years import usable_start
-from tamiz.seismic.zones import Zone, parse_zone
+from tamiz.seismic.zones import Zone, parse_zones
 from tamiz.studies.common.across import add_global_ensemble, rank_across
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
 from tamiz.studies.common.details import search_details
@@ -50,7 +50,7 @@ def start(catalogs: Sequence[object], settings: QuakeSettings, execution: Execut
 class _Plan:
     def __init__(self, sources: list[Source], settings: QuakeSettings, progress: Progress) -> None:
         self.settings, self.unusable = settings, Unusable()
-        zones = list(dict.fromkeys(parse_zone(text) for text in settings.zone))
+        zones = parse_zones(settings.zone)
         catalog = read_catalog(*(source.data for source in sources), **settings.reading)
         credits = [EXAMPLES[s.location].credit for s in sources if s.location in EXAMPLES]
         self.catalog = CatalogDescription(len(catalog), catalog.attrs.get("repairs", {}), credits)
