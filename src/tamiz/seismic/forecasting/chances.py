@@ -17,7 +17,7 @@ import numpy as np
 
 from tamiz.seismic.etas import chance
 from tamiz.seismic.features.completeness import TOLERANCE, lower_edge
-from tamiz.seismic.omori import Decay
+from tamiz.seismic.omori import fading
 from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, held, omori_weights
@@ -69,8 +69,7 @@ class Chances:
     def _lately(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """The fading sum of a value of each event, from the model's start up to each time."""
         days = self._process.events.days
-        fading = Decay(np.ones(1), np.array([1 / _MEMORY_DAYS]))
-        return fading.sums(days, values * (days >= self._process.model.start) * 1.0, times)
+        return fading(_MEMORY_DAYS).sums(days, values * (days >= self._process.model.start), times)
 
 
 def _family_chance(model: Model, target: float, left: np.ndarray) -> np.ndarray:
