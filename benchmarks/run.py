@@ -10,7 +10,7 @@ from importlib import import_module
 
 from threadpoolctl import threadpool_limits
 
-SUITES = ("sweeps", "trees", "resamplers", "noise", "relate", "commands")
+SUITES = ("sweeps", "trees", "resamplers", "noise", "relate", "large", "commands")
 
 
 def cell(value):

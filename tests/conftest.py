@@ -1,3 +1,5 @@
+import os
+import signal
 import sys
 from pathlib import Path
 
@@ -6,6 +8,7 @@ import pandas as pd
 import pytest
 
 from tamiz.cli.main import main
+from tamiz.engine.events import Advance
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
@@ -58,3 +61,23 @@ def command(monkeypatch, capsys, tmp_path):
         return exit_.value.code, *capsys.readouterr()
 
     return run
+
+
+@pytest.fixture
+def cluster_that_loses_a_worker():
+    """A study's options for a local Dask cluster, one of whose workers is killed part-way."""
+    distributed = pytest.importorskip("distributed")
+    if os.name != "posix":
+        pytest.skip("sends a POSIX signal")
+    cluster = distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
+    )
+    alive = [next(iter(cluster.workers.values())).pid]
+
+    def listener(event):
+        if alive and isinstance(event, Advance) and 2 <= event.done < event.total:
+            os.kill(alive.pop(), signal.SIGKILL)
+
+    with cluster:
+        yield {"cluster": cluster.scheduler_address, "progress": listener}
+    assert not alive

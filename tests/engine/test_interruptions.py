@@ -5,7 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import threading
 import time
 from dataclasses import dataclass
 from pathlib import Path
@@ -89,26 +88,6 @@ def test_a_full_disk_loses_nothing(table, unbroken, tmp_path, monkeypatch):
             tamiz.compare(table, jobs=1, out=tmp_path, **STUDY)
     assert len(saved(tmp_path)) == 5
     assert_same(tamiz.compare(table, jobs=2, out=tmp_path, **STUDY), unbroken)
-
-
-@posix_only
-def test_a_cluster_that_loses_a_worker_gives_the_local_results(table, unbroken, tmp_path):
-    distributed = pytest.importorskip("distributed")
-    cluster = distributed.LocalCluster(
-        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address="127.0.0.1:0"
-    )
-    victim, killed_at = next(iter(cluster.workers.values())).pid, []
-
-    def kill_a_worker():
-        wait_for(lambda: len(saved(tmp_path)) >= 3)
-        os.kill(victim, signal.SIGKILL)
-        killed_at.append(len(saved(tmp_path)))
-
-    with cluster:
-        threading.Thread(target=kill_a_worker, daemon=True).start()
-        run = tamiz.compare(table, cluster=cluster.scheduler_address, out=tmp_path, **STUDY)
-    assert killed_at[0] < 42
-    assert_same(run, unbroken)
 
 
 @posix_only

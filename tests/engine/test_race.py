@@ -55,6 +55,13 @@ def test_a_race_is_the_same_after_a_resume_on_other_cores(table, tmp_path):
     pd.testing.assert_frame_equal(*(run.results.drop(columns="seconds") for run in runs))
 
 
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(table, cluster_that_loses_a_worker):
+    runs = [tamiz.compare(table, **RACE | where) for where in (cluster_that_loses_a_worker, {})]
+    assert runs[0].summary == runs[1].summary
+    pd.testing.assert_frame_equal(*(run.predictions() for run in runs))
+    pd.testing.assert_frame_equal(*(run.results.drop(columns="seconds") for run in runs))
+
+
 @pytest.mark.parametrize("repeats", [1, 3])
 def test_neither_test_nor_validation_labels_decide_the_race(table, repeats, monkeypatch):
     from tamiz.engine.race import Race

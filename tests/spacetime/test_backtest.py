@@ -128,3 +128,10 @@ def test_unusable_polygons_are_refused(catalog, tmp_path, corners, message):
     (tmp_path / "zone.csv").write_text(f"latitude,longitude\n{corners}")
     with pytest.raises(tamiz.InputError, match=message):
         tamiz.backtest(catalog, zone=tmp_path / "zone.csv", quiet=True)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_local_results(
+    run, catalog, cluster_that_loses_a_worker
+):
+    remote = tamiz.backtest(catalog, **OPTIONS, **SHORT, **cluster_that_loses_a_worker)
+    assert remote.summary == run.summary
