@@ -75,7 +75,7 @@ def cluster_that_loses_a_worker():
     alive = [next(iter(cluster.workers.values())).pid]
 
     def listener(event):
-        if alive and isinstance(event, Advance) and 2 <= event.done < event.total:
+        if alive and isinstance(event, Advance) and event.done < event.total:
             os.kill(alive.pop(), signal.SIGKILL)
 
     with cluster:

@@ -81,6 +81,20 @@ def test_a_measurement_that_counts_up_is_an_input_but_a_row_number_is_not():
     assert run.entry()["verdict"] == "beats_baseline"
     by_class = tamiz.compare(table.assign(kind=np.repeat(["a", "b"], 60)), **FEW)
     assert by_class.models().schema.names == ["heat"]
+    exact = tamiz.compare(table.assign(strength=8 * np.log(age)), **FEW)
+    assert exact.models().schema.names == ["age_days", "heat"]
+    by_size = tamiz.compare(table.assign(strength=np.sort(rng.normal(size=120))), **FEW)
+    assert by_size.models().schema.names == ["heat"]
+
+
+def test_one_wild_input_does_not_decide_a_score():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame({"a": rng.normal(size=120)}).eval("y = 2 * a")
+    table["y"] += rng.normal(0, 0.3, 120)
+    table.loc[7, "a"] = 1e9
+    run = tamiz.compare(table, method="linear,extra-trees", quiet=True)
+    assert run.entry()["verdict"] == "beats_baseline"
+    assert run.entry()["searched"]["test"]["mae"] < 0.4
 
 
 def test_class_counts_after_resampling_are_kept_and_a_collapse_is_noted():
@@ -116,6 +130,7 @@ def test_intervals_hold_in_each_quarter_of_a_skewed_target():
     assert inside.groupby(pd.qcut(new["girth"], 4)).mean().between(0.85, 0.95).all()
     assert run.predict(new, model="m5p")[["prediction", "lower"]].min(axis=None) >= 0
     assert run.entry()["coverage"]["share"] == pytest.approx(0.9, abs=0.05)
+    assert run.predict(pd.DataFrame({"girth": [0.5]}), model="m5p")["upper"].item() > 0.5
 
 
 @pytest.mark.parametrize("n_rows", [400, 4000])

@@ -224,20 +224,31 @@ class Analysis:
         self.difference = self._gain_over(self.baseline)
         if dataset.periods is not None:
             self._hold_to_every_baseline()
+        elif dataset.batches and dataset.n_splits > 1:
+            # The same few batches are validated on and tested, so the test is no fresh evidence.
+            self._reach_down_to(
+                self.gain.lower,
+                "The test gain may be the luck of each split's choice, since validation on the "
+                "same batches shows no clear gain. So the interval reaches down to validation's.",
+            )
 
     def _hold_to_every_baseline(self) -> None:
         """Beating the constant shows nothing if the last value does as well, nor the reverse."""
         for name in (other.name for other in self.baselines if other.name != self.baseline):
-            ours, theirs = self.difference.interval(), self._gain_over(name).interval()
-            if ours and theirs and theirs[0] <= 0 < ours[0]:
-                wider = (self.difference.value - theirs[0]) / (self.difference.value - ours[0])
-                self.difference = replace(
-                    self.difference, error=self.difference.error * wider * 1.001
-                )
-                self.notices.append(
+            if interval := self._gain_over(name).interval():
+                self._reach_down_to(
+                    interval[0],
                     f"On the test rows the other baseline, {name}, is not clearly beaten, so the "
-                    "interval reaches down to the gain over that."
+                    "interval reaches down to the gain over that.",
                 )
+
+    def _reach_down_to(self, lower: float, reason: str) -> None:
+        """Widen the interval if it shows a gain that this other lower bound does not."""
+        gain, interval = self.difference.value, self.difference.interval()
+        if interval and lower <= 0 < interval[0] < gain:
+            wider = 1.001 * (gain - lower) / (gain - interval[0])
+            self.difference = replace(self.difference, error=self.difference.error * wider)
+            self.notices.append(reason)
 
     def _gain_over(self, baseline: str) -> Difference:
         stored, dataset = self.predictions, self.dataset

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from tamiz.engine.cells import Cell, Spec
 
 _COLUMN_PARAMETERS = ("size", "kind", "time")
+_WILD = 100  # widths of the training range
 
 
 def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
@@ -35,17 +36,23 @@ def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
 @stored("fitted-steps")
 @dataclass
 class Preparation:
-    """Fitted steps. Resamplers act on training rows only, so they are not kept."""
+    """Fitted steps. Resamplers act on training rows only, so they are not kept.
+
+    `seen` has each input's least and greatest training value. Format 1 did not keep them.
+    """
 
     steps: list[Any]
     schema: Schema
     notes: list[str]
+    seen: np.ndarray | None = None
 
     @classmethod
     def fit(
         cls, specs: tuple[Spec, ...], rows: Rows, schema: Schema, seed: int
     ) -> tuple[Preparation, Rows]:
         steps, notes = [], []
+        seen = np.array([np.fmin.reduce(rows.values), np.fmax.reduce(rows.values)])
+        seen[:, rows.n_levels > 0] = np.nan
         for spec in specs:
             step = build(spec, rows.n_classes, schema, seed)
             if METHODS[spec.name].kind == "resampler":
@@ -55,14 +62,22 @@ class Preparation:
                 schema = step.transform_schema(schema)
                 steps.append(step)
             notes += notes_of(step, spec)
-        return cls(steps, schema, notes), rows
+        return cls(steps, schema, notes, seen), rows
 
     def stages(self, values: np.ndarray) -> list[np.ndarray]:
         """New rows before the first step and after each."""
-        stages = [values]
+        stages = [values if self.seen is None else _tamed(values, *self.seen)]
         for step in self.steps:
             stages.append(np.ascontiguousarray(step.transform_rows(stages[-1])))
         return stages
+
+
+def _tamed(values: np.ndarray, least: np.ndarray, greatest: np.ndarray) -> np.ndarray:
+    """With each wild value at its range's edge, or one slip would decide a linear model's score."""
+    with np.errstate(over="ignore"):
+        reach = _WILD * (greatest - least)
+        wild = (values < least - reach) | (values > greatest + reach)
+    return np.where(wild, values.clip(least, greatest), values) if wild.any() else values
 
 
 @stored("fitted-cell")

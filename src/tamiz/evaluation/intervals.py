@@ -12,6 +12,7 @@ from scipy import special
 from tamiz.core.stored import stored
 
 TAILS = (0.05, 0.95)
+_AROUND_A_TAIL = np.linspace(-0.025, 0.025, 5)
 _LINES = [(proportion, 1.0) for proportion in (0.0, 0.5, 0.8, 0.95)]
 _CURVES = list(product((0.8, 0.95, 0.99, 0.999), (0.5, 0.75, 1.0)))
 _PRICE_OF_CURVE, _PRICE_OF_BANDS = 3.0, 4.0
@@ -33,6 +34,7 @@ class Intervals:
     reach, growth : in time, `growth` of the variance follows how far ahead a row is, as a random
         walk's does. `reach` is the usual distance.
     floor : the least that the target can be.
+    smallest : a smaller prediction has the scale of this one, since few like it were seen.
     """
 
     below: list[float]
@@ -44,6 +46,7 @@ class Intervals:
     reach: float = 1.0
     growth: float = 0.0
     floor: float = -np.inf
+    smallest: float = 0.0
 
     @classmethod
     def fit(
@@ -51,9 +54,11 @@ class Intervals:
     ) -> Intervals:
         """`ahead` is how long after its model's last training row each comes, window by window."""
         kept = slice(None, None, len(observed) // _MOST_ROWS + 1)
-        errors, predicted = (observed - predicted)[kept], predicted[kept]
+        predicted = np.maximum(predicted, floor_of(observed))[kept]
+        errors = observed[kept] - predicted
         ahead = None if ahead is None else ahead[kept]
-        best = cls([], [], [], float(np.abs(predicted).mean()) or 1.0, floor=floor_of(observed))
+        size, smallest = np.abs(predicted).mean(), np.quantile(np.abs(predicted), 0.02)
+        best = cls([], [], [], float(size) or 1.0, floor=floor_of(observed), smallest=smallest)
 
         def cost(scaled: Intervals) -> float:
             # Minus a Laplace law's log-likelihood, with the worst errors left out.
@@ -78,11 +83,13 @@ class Intervals:
 
     def around(self, predictions: np.ndarray, ahead: np.ndarray | None = None) -> np.ndarray:
         """Lower and upper bounds, in shape (2, n_rows)."""
+        predictions = np.maximum(predictions, self.floor)
         tails = [np.interp(predictions, self.places, tail) for tail in (self.below, self.above)]
         return (predictions + np.array(tails) * self._scale(predictions, ahead)).clip(self.floor)
 
     def _scale(self, predictions: np.ndarray, ahead: np.ndarray | None) -> np.ndarray:
-        scale = 1 + self.proportion * ((np.abs(predictions) / self.size) ** self.power - 1)
+        sizes = np.maximum(np.abs(predictions), self.smallest) / self.size
+        scale = 1 + self.proportion * (sizes**self.power - 1)
         return (
             scale if ahead is None else scale * np.sqrt(1 + self.growth * (ahead / self.reach - 1))
         )
@@ -94,7 +101,7 @@ def _tails(errors: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
     varied = len(np.unique(predicted)) > 4 * _MOST_BANDS
     bands = np.array_split(order, np.clip(n_bands, 4, _MOST_BANDS) if varied else 1)
     if n_bands >= 4:
-        tails = np.array([np.quantile(errors[band], TAILS, method="weibull") for band in bands])
+        tails = np.array([_quantiles(errors[band]) for band in bands])
     else:
         # Too few for tails of their own, so they share a shape, and a size unless that differs.
         sizes = np.array([np.abs(errors[band]).mean() + 1e-300 for band in bands])
@@ -104,12 +111,17 @@ def _tails(errors: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:
         scaled = np.concatenate(
             [errors[band] / size for band, size in zip(bands, sizes, strict=True)]
         )
-        tails = np.outer(sizes, np.quantile(scaled, TAILS, method="weibull"))
+        tails = np.outer(sizes, _quantiles(scaled))
     return {
         "below": tails[:, 0].clip(max=0).tolist(),
         "above": tails[:, 1].clip(min=0).tolist(),
         "places": [float(np.median(predicted[band])) for band in bands],
     }
+
+
+def _quantiles(errors: np.ndarray) -> np.ndarray:
+    """Each tail as the mean of the quantiles around it, which is steadier than one of them."""
+    return np.quantile(errors, np.add.outer(TAILS, _AROUND_A_TAIL), method="weibull").mean(axis=1)
 
 
 def floor_of(observed: np.ndarray) -> float:

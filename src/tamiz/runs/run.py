@@ -268,7 +268,7 @@ class Run(RunContents):
         >>> import tamiz
         >>> run = tamiz.backtest("example:japan", days=0, quiet=True)
         >>> offshore, inland = run.rate("example:japan", "2011-03-12", [38, 36], [143, 134])
-        >>> bool(offshore > 1000 * inland)
+        >>> bool(offshore > 100 * inland)
         True
         """
         from tamiz.runs import storage

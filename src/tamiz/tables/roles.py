@@ -78,9 +78,17 @@ def is_identifier(column: pd.Series, targets: Sequence[pd.Series] = ()) -> bool:
 
 
 def sorts(column: pd.Series, target: pd.Series) -> bool:
-    """Whether the target never turns back along this column."""
-    codes = label_codes(target.iloc[np.argsort(column.to_numpy(float), kind="stable")].dropna())
-    return bool((np.diff(codes) >= 0).all() or (np.diff(codes) <= 0).all())
+    """Whether the target never turns back along this column, and yet is no smooth curve of it."""
+    ordered = target.iloc[np.argsort(column.to_numpy(float), kind="stable")].dropna()
+    turns = np.diff(label_codes(ordered))
+    if not ((turns >= 0).all() or (turns <= 0).all()):
+        return False
+    if not pd.api.types.is_numeric_dtype(ordered):
+        return True
+    # Between sorted measurements, one step is typically three times the next, or a third of it.
+    steps = np.abs(np.diff(ordered.to_numpy(float)))
+    both = steps[1:] + steps[:-1]
+    return not both.any() or bool(np.mean(np.abs(np.diff(steps))[both > 0] / both[both > 0]) > 0.35)
 
 
 def choose_inputs(

@@ -46,19 +46,6 @@ def start(catalogs: Sequence[object], settings: BacktestSettings, execution: Exe
     return launch("backtest", settings, execution, sources, lambda p: _Plan(sources, settings, p))
 
 
-def _planned(name: str, test: ZoneTest) -> Planned:
-    selection, tested = test.selection, test.tested
-    return Planned(
-        name=name,
-        target=f"where and when, from magnitude {selection.history.mc:g}",
-        n_training=int(tested.start - np.searchsorted(selection.history.days, selection.start)),
-        n_test=int(tested.stop - tested.start),
-        split=f"by time: from {day_text(test.edges[0])}",
-        notices=selection.notices,
-        unit="earthquake",
-    )
-
-
 class _Plan:
     def __init__(
         self, sources: list[Source], settings: BacktestSettings, progress: Progress
@@ -82,8 +69,6 @@ class _Plan:
             with self.unusable.catching(name):
                 self.tests[name] = plan_test(catalog, zone, settings)
         self.unusable.require(self.tests)
-        for name, test in self.tests.items():
-            progress.emit(_planned(name, test))
         for name, test in self.tests.items():
             progress.emit(_planned(name, test))
 

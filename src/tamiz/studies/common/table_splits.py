@@ -117,8 +117,8 @@ def split_table(
         strata = classes if groups is None else None
         if groups is None and (groups := copies(values)) is not None:
             result.notices.append(
-                f"{len(rows) - groups.max() - 1:,} rows repeat another's inputs exactly. Each was "
-                "kept on the same side of every split as its twin."
+                f"Rows that repeat another's inputs exactly ({len(rows) - groups.max() - 1:,}) "
+                "were kept on the same side of every split as their twins."
             )
         pairs = [(rows[~mask], rows[mask]) for mask in _random_tests(rows, strata, groups, rules)]
     if times is not None:

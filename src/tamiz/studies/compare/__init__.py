@@ -33,7 +33,7 @@ def compare(*tables: Any, settings: CompareSettings, execution: Execution) -> Ru
     >>> table = load_diabetes(as_frame=True).frame
     >>> run = tamiz.compare(table, target="target", method=["linear", "reptree"], quiet=True)
     >>> run.entry()["verdict"], run.entry()["recommended"]["name"]
-    ('beats_baseline', 'linear')
+    ('beats_baseline', 'blend of 2')
     """
     from tamiz.studies.compare.plan import start
 

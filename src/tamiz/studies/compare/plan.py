@@ -131,7 +131,8 @@ class _Plan:
             dataset.tolerance = settings.tolerance
             cells = plans.regression_cells(settings, skewed=skewed)
         dataset.plan(plans.distinct([*cells, *plans.portfolio_cells(settings, dataset)]))
-        dataset.blends = True
+        # Whoever names one method is choosing its parameters, and wants one model of it.
+        dataset.blends = len(settings.method) != 1
         return dataset
 
     def _add_target(self, name: str, table: Table, target: Target, rules: SplitRules) -> None:
