@@ -10,6 +10,7 @@ import typer
 from tamiz import __version__
 from tamiz.cli import fetch, forecast, inspect, methods, predict, report, serve, studies
 from tamiz.core.errors import InputError, printable
+from tamiz.core.process import make_lean
 from tamiz.studies import STUDIES
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -44,6 +45,7 @@ def _about(
 
 
 def main() -> None:
+    make_lean()
     if isinstance(sys.stdout, io.TextIOWrapper):
         # A name that the terminal cannot show must not fail a finished study.
         sys.stdout.reconfigure(errors="backslashreplace")

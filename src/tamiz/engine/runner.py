@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import os
-import threading
-import time
 import warnings
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
@@ -14,6 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol
 from joblib import Parallel, delayed, effective_n_jobs
 
 from tamiz.core.errors import InputError
+from tamiz.core.process import start_worker
 from tamiz.engine.events import Advance, Estimate
 from tamiz.methods.fitting import one_thread
 
@@ -73,19 +72,8 @@ def _run(task: Task) -> Finished:
     return task.key, result, task.is_final(result)
 
 
-def _end_with(parent: int) -> None:
-    """In a worker: exit once the study's process has gone, even if that was killed outright."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    threading.Thread(target=watch, daemon=True).start()
-
-
 def _parallel(workers: int, **options: Any) -> Parallel:
-    return Parallel(workers, initializer=_end_with, initargs=(os.getpid(),), **options)
+    return Parallel(workers, initializer=start_worker, initargs=(os.getpid(),), **options)
 
 
 @dataclass

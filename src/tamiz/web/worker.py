@@ -14,6 +14,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 import tamiz
 from tamiz.core.errors import InputError
+from tamiz.core.process import make_lean
 from tamiz.engine.events import Advance, Cancelled, Estimate, Event, Message
 from tamiz.studies import STUDIES
 from tamiz.web.job_files import JobFiles, Status
@@ -110,6 +111,7 @@ class _Job:
 
 
 if __name__ == "__main__":
+    make_lean()
     job_files = JobFiles(Path(sys.argv[1]))
     with FileLock(job_files.lock, timeout=5):
         _Job(job_files).run()

@@ -17,6 +17,7 @@ from tamiz import __version__
 from tamiz.engine.events import Progress
 from tamiz.engine.runner import Runner
 from tamiz.engine.terminal import terminal
+from tamiz.methods.fitting import one_thread
 from tamiz.report.page import in_words, write_report
 from tamiz.runs.folder import FORMAT, RunFolder, file_name
 from tamiz.runs.results.documents import from_documents, plain, to_documents
@@ -77,7 +78,7 @@ def launch(
             progress.say(f"{folder.path} already holds this study, finished.")
             return Run(folder.path)
         planned = plan(progress)
-        with folder.claimed(record, defaults):
+        with folder.claimed(record, defaults), one_thread():
             runner = Runner(folder, progress, execution.jobs, execution.cluster)
             _write(record, planned.carry_out(runner, folder), runner, folder)
     return Run(folder.path)
