@@ -110,7 +110,7 @@ def through_sweep(data, samplers, classifiers):
     )
     dataset.plan(cross(samplers, classifiers, {}, 2))
     tasks = plan_tasks(dataset)
-    outcomes = {name: outcome for task in tasks for name, outcome in task.run().items()}
+    outcomes = {name: o for task in tasks for name, o in task.run(task.training_rows()).items()}
     stored = Predictions(dataset, [outcomes])
     seconds = time.process_time() - started
     if len(stored.cells) < len(dataset.cells):

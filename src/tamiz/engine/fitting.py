@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -46,30 +46,52 @@ class Preparation:
     notes: list[str]
     seen: np.ndarray | None = None
 
-    @classmethod
-    def fit(
-        cls, specs: tuple[Spec, ...], rows: Rows, schema: Schema, seed: int
-    ) -> tuple[Preparation, Rows]:
-        steps, notes = [], []
-        seen = np.array([np.fmin.reduce(rows.values), np.fmax.reduce(rows.values)])
-        seen[:, rows.n_levels > 0] = np.nan
-        for spec in specs:
-            step = build(spec, rows.n_classes, schema, seed)
-            if METHODS[spec.name].kind == "resampler":
-                rows = step.resample_rows(rows)
-            else:
-                rows = step.prepare_rows(rows)
-                schema = step.transform_schema(schema)
-                steps.append(step)
-            notes += notes_of(step, spec)
-        return cls(steps, schema, notes, seen), rows
-
     def stages(self, values: np.ndarray) -> list[np.ndarray]:
         """New rows before the first step and after each."""
         stages = [values if self.seen is None else _tamed(values, *self.seen)]
         for step in self.steps:
             stages.append(np.ascontiguousarray(step.transform_rows(stages[-1])))
         return stages
+
+
+@dataclass(eq=False)
+class Prepared:
+    """Training rows after some fitted steps. Chains that start alike fit those steps once."""
+
+    preparation: Preparation
+    rows: Rows
+    seed: int
+    _next: dict[str, Prepared] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, rows: Rows, schema: Schema, seed: int) -> Prepared:
+        """The rows before any step."""
+        seen = np.array([np.fmin.reduce(rows.values), np.fmax.reduce(rows.values)])
+        seen[:, rows.n_levels > 0] = np.nan
+        return cls(Preparation([], schema, [], seen), rows, seed)
+
+    def after(self, *specs: Spec) -> Prepared:
+        if not specs:
+            return self
+        if specs[0].label not in self._next:
+            self._next[specs[0].label] = self._after_one(specs[0])
+        return self._next[specs[0].label].after(*specs[1:])
+
+    def _after_one(self, spec: Spec) -> Prepared:
+        before = self.preparation
+        step = build(spec, self.rows.n_classes, before.schema, self.seed)
+        if METHODS[spec.name].kind == "resampler":
+            rows, steps, schema = step.resample_rows(self.rows), before.steps, before.schema
+        else:
+            rows, steps = step.prepare_rows(self.rows), [*before.steps, step]
+            schema = step.transform_schema(before.schema)
+        notes = before.notes + notes_of(step, spec)
+        return Prepared(Preparation(steps, schema, notes, before.seen), rows, self.seed)
+
+    def fit(self, method: Spec) -> FittedCell:
+        n_classes, preparation = self.rows.n_classes, self.preparation
+        estimator = build(stand_in(method, n_classes), n_classes, preparation.schema, self.seed)
+        return FittedCell(preparation, estimator.fit_rows(self.rows), n_classes)
 
 
 def _tamed(values: np.ndarray, least: np.ndarray, greatest: np.ndarray) -> np.ndarray:
@@ -92,16 +114,7 @@ class FittedCell:
 
     @classmethod
     def fit(cls, cell: Cell, rows: Rows, schema: Schema, seed: int) -> FittedCell:
-        preparation, prepared = Preparation.fit(cell.all_steps, rows, schema, seed)
-        return cls.after(preparation, cell.method, prepared, seed)
-
-    @classmethod
-    def after(cls, preparation: Preparation, method: Spec, rows: Rows, seed: int) -> FittedCell:
-        """Fit a method on rows that are already prepared."""
-        estimator = build(
-            stand_in(method, rows.n_classes), rows.n_classes, preparation.schema, seed
-        )
-        return cls(preparation, estimator.fit_rows(rows), rows.n_classes)
+        return Prepared.of(rows, schema, seed).after(*cell.all_steps).fit(cell.method)
 
     def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Predictions and confidences, as `no_confidence` lays them out."""

@@ -7,6 +7,7 @@ import warnings
 from collections import defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
 from tamiz.engine.cells import Cell, Spec, derive_seed
 from tamiz.engine.deadline import Overrun, deadline
-from tamiz.engine.fitting import FittedCell, Preparation, notes_of, stand_in
+from tamiz.engine.fitting import Prepared, notes_of, stand_in
 from tamiz.engine.runner import Task
 from tamiz.methods.names import METHODS
 
@@ -89,35 +90,38 @@ class FitTask:
         specs = [*self.cells[0].all_steps, *(cell.method for cell in self.cells)]
         return self.shape.seconds(specs, len(self.fold.train))
 
-    def run(self) -> dict[str, Outcome]:
+    def training_rows(self) -> Prepared:
         train = self.fold.train
         rows = Rows(self.values[train], self.schema.n_levels, self.y[train], self.n_classes)
+        return Prepared.of(rows, self.schema, self.seed)
 
-        def prepare() -> tuple[Preparation, Rows, list[np.ndarray]]:
-            preparation, prepared = Preparation.fit(
-                self.cells[0].all_steps, rows, self.schema, self.seed
-            )
-            return preparation, prepared, preparation.stages(self.values[self.fold.held])
+    def run(self, start: Prepared) -> dict[str, Outcome]:
+        """`start` is `training_rows`, which the tasks of one fold may share."""
+
+        def prepare() -> tuple[Prepared, list[np.ndarray]]:
+            prepared = start.after(*self.cells[0].all_steps)
+            return prepared, prepared.preparation.stages(self.values[self.fold.held])
 
         result, spent = self.attempt(prepare)
         if isinstance(result, str):
             return self.failed(result)
-        preparation, prepared, stages = result
-        unchanged = prepared is rows and np.array_equal(stages[0], stages[-1], equal_nan=True)
-        resampled = self.n_classes and not np.array_equal(prepared.y, rows.y)
-        counts = np.bincount(prepared.y, minlength=self.n_classes).tolist() if resampled else None
+        prepared, stages = result
+        rows = prepared.rows
+        unchanged = rows is start.rows and np.array_equal(stages[0], stages[-1], equal_nan=True)
+        resampled = self.n_classes and not np.array_equal(rows.y, start.rows.y)
+        counts = np.bincount(rows.y, minlength=self.n_classes).tolist() if resampled else None
         fitted: dict[str, Outcome] = {}
         outcomes = {}
         for cell in self.cells:
             method = stand_in(cell.method, self.n_classes)
-            notes = list(preparation.notes)
+            notes = list(prepared.preparation.notes)
             if unchanged and cell.steps and cell.method.label in self.unprepared:
                 outcome = Outcome("same")
                 notes = notes or [f"{cell.preparation}: It changed nothing."]
             elif method.label in fitted:
                 outcome = replace(fitted[method.label], seconds=0.0)
             else:
-                outcome = fitted[method.label] = self._fit(preparation, method, prepared, stages)
+                outcome = fitted[method.label] = self._fit(prepared, method, stages)
             seconds = outcome.seconds + spent / len(self.cells)
             outcomes[cell.name] = replace(
                 outcome, notes=notes + outcome.notes, seconds=seconds, class_counts=counts
@@ -134,21 +138,23 @@ class FitTask:
         names = [name for name, kind in kinds.items() if kind != "standard"]
         cells = [Cell((), Spec(name)) for name in names if (name, self.n_classes) not in seen]
         seen.update((name, self.n_classes) for name in names)
+        resamplers = [
+            s for s in steps if METHODS[s.name].kind == "resampler" and s.name not in seen
+        ]
+        seen.update(step.name for step in resamplers)
+        if not (cells or resamplers):
+            return
         by_target = self.fold.train[np.argsort(self.y[self.fold.train], kind="stable")]
         few = np.unique(by_target[np.linspace(0, len(by_target) - 1, _WARM_UP_ROWS).astype(int)])
         small = replace(self, fold=replace(self.fold, train=few, held=few), time_limit=3600)
         if cells:
-            replace(small, cells=cells).run()
-        for step in steps:
-            if METHODS[step.name].kind == "resampler" and step.name not in seen:
-                seen.add(step.name)
-                replace(small, cells=[Cell((step,), Spec("constant"))]).run()
+            replace(small, cells=cells).run(small.training_rows())
+        for step in resamplers:
+            replace(small, cells=[Cell((step,), Spec("constant"))]).run(small.training_rows())
 
-    def _fit(
-        self, preparation: Preparation, method: Spec, rows: Rows, stages: list[np.ndarray]
-    ) -> Outcome:
+    def _fit(self, prepared: Prepared, method: Spec, stages: list[np.ndarray]) -> Outcome:
         def fit() -> Outcome:
-            model = FittedCell.after(preparation, method, rows, self.seed)
+            model = prepared.fit(method)
             size = getattr(model.estimator, "size_", None)
             notes = notes_of(model.estimator, method)
             return Outcome("done", notes, 0.0, size, *model.predict_stages(stages))
@@ -186,7 +192,12 @@ class Bundle(Task):
         return sum(task.seconds for task in self.tasks)
 
     def run(self) -> list[dict[str, Outcome]]:
-        return [task.run() for task in self.tasks]
+        outcomes = []
+        for _, of_a_fold in groupby(self.tasks, key=lambda task: task.fold):
+            tasks = list(of_a_fold)
+            start = tasks[0].training_rows()
+            outcomes += [task.run(start) for task in tasks]
+        return outcomes
 
     def failed(self, reason: str) -> list[dict[str, Outcome]]:
         return [task.failed(reason) for task in self.tasks]

@@ -17,7 +17,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
 from tamiz.core.stored import stored
-from tamiz.engine.fitting import FittedCell, Preparation
+from tamiz.engine.fitting import FittedCell, Prepared
 from tamiz.evaluation.choice import choose
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.intervals import Intervals, floor_of
@@ -153,7 +153,8 @@ class PartialInputs:
         past = self.models
         rows = Rows(past.values, past.schema.n_levels, np.zeros(len(past.y)), 0)
         specs = {s.label: s for cell in past.cells for s in cell.steps if s.name in OUTLIER_STEPS}
-        return [Preparation.fit((s,), rows, past.schema, 0)[0].steps[0] for s in specs.values()]
+        start = Prepared.of(rows, past.schema, 0)
+        return [start.after(spec).preparation.steps[0] for spec in specs.values()]
 
     def _centre(self, y: np.ndarray) -> float:
         return float(np.median(y) if self.background.metric == "mae" else y.mean())

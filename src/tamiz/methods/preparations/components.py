@@ -78,6 +78,15 @@ def principal_weights(
     return Loadings(shares, axes, weights / weights.sum(), mean, unit)
 
 
+def _loadings(rows: Rows, variance: float | str, standardise: bool) -> Loadings:
+    """Of the numeric columns."""
+    numbers = rows.values[:, rows.n_levels == 0]
+    return rows.shared(
+        ("loadings", repr(variance), repr(standardise)),
+        lambda: principal_weights(numbers, variance, standardise=standardise),
+    )
+
+
 @stored("pca")
 class PrincipalComponents(Preparation):
     """Replaces the numeric inputs by their leading principal components.
@@ -118,9 +127,7 @@ class PrincipalComponents(Preparation):
     def _prepare(self, rows: Rows) -> Rows:
         self.numeric_ = np.flatnonzero(rows.n_levels == 0)
         self.nominal_ = np.flatnonzero(rows.n_levels)
-        self.loadings_ = principal_weights(
-            rows.values[:, self.numeric_], self.variance, standardise=self.standardise
-        )
+        self.loadings_ = _loadings(rows, self.variance, self.standardise)
         if not self.loadings_.n_kept:
             add_note(self, "No numeric input varies, so there are no components.")
             return rows
@@ -177,9 +184,7 @@ class SelectByLoadings(ColumnChoice):
 
     def _prepare(self, rows: Rows) -> Rows:
         numeric = np.flatnonzero(rows.n_levels == 0)
-        weights = principal_weights(
-            rows.values[:, numeric], self.variance, standardise=self.standardise
-        ).weights
+        weights = _loadings(rows, self.variance, self.standardise).weights
         self.scores_ = np.zeros(len(rows.n_levels))
         self.scores_[numeric] = weights
         # Rounded, so that equal weights fall in the table's order on every machine.

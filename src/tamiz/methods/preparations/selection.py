@@ -205,7 +205,7 @@ class SelectByAnova(_Ranking):
     def _scores(self, rows: Rows, varies: np.ndarray) -> np.ndarray:
         if not self.curved or rows.n_classes:
             return super()._scores(rows, varies)
-        found = dependence(rows.values, rows.n_levels, rows.y)
+        found = rows.shared("dependence", lambda: dependence(rows.values, rows.n_levels, rows.y))
         return np.array([found.shares, found.p_values])
 
     def _score(

@@ -1,4 +1,4 @@
-"""Linear models. scikit-learn finds the coefficients; predicting is one matrix product."""
+"""Linear models, which keep only their coefficients: predicting is one matrix product."""
 
 from __future__ import annotations
 
@@ -6,20 +6,14 @@ from typing import Any
 
 import numpy as np
 
+from tamiz.core.parameters import check_number
 from tamiz.core.stored import stored
 from tamiz.core.traits import CLASSES, NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
+from tamiz.methods.standard.least_squares import ridge
 
 ROWS_PER_COEFFICIENT = 5  # with fewer, plain least squares mostly fits the noise
-PENALTIES = np.logspace(-3, 4, 15)
-
-
-def ridge_by_leave_one_out(inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> Any:
-    """A fitted ridge regression, with the penalty that best predicts each row from the others."""
-    from sklearn.linear_model import RidgeCV
-
-    return RidgeCV(PENALTIES).fit(inputs, y, weight)
 
 
 class CoefficientClassifier(EncodedClassifier):
@@ -79,14 +73,11 @@ class LinearRegressor(CoefficientRegressor):
         self.alpha = alpha
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.linear_model import LinearRegression, Ridge
-
         if self.alpha is None and 2 < len(y) < ROWS_PER_COEFFICIENT * inputs.shape[1]:
             add_note(self, "Rows are few for so many inputs, so a ridge penalty was added.")
-            self._keep(ridge_by_leave_one_out(inputs, y, weight))
+            self._keep(ridge(inputs, y, weight))
         else:
-            model = Ridge(self.alpha) if self.alpha else LinearRegression()
-            self._keep(model.fit(inputs, y, weight))
+            self._keep(ridge(inputs, y, weight, check_number("alpha", self.alpha or 0, 0)))
 
 
 @stored("logistic")

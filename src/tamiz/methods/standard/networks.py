@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 import numpy as np
+from scipy.cluster.hierarchy import fcluster, ward
 
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.stored import stored
@@ -17,12 +18,11 @@ from tamiz.methods.standard.base import (
     softmax,
 )
 from tamiz.methods.standard.kernels import gaussians
-from tamiz.methods.standard.linear import (
-    CoefficientClassifier,
-    CoefficientRegressor,
-    ridge_by_leave_one_out,
-)
+from tamiz.methods.standard.least_squares import ridge
+from tamiz.methods.standard.linear import CoefficientClassifier, CoefficientRegressor
+from tamiz.methods.standard.tiny_network import fit_tiny_network
 
+FEW_ROWS = 100  # up to here a fit by scikit-learn is mostly its own overhead
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
 CLUSTERED_ROWS = 10_000
@@ -47,26 +47,27 @@ class _Perceptron(EncodedEstimator):
         self.max_iter = max_iter
         self.random_state = random_state
 
+    def _settings(self, n_rows: int) -> tuple[int, float, int, int]:
+        """The number of units, the decay, the most steps or passes, and the seed."""
+        limit = max(n_rows, 60) if n_rows <= FULL_BATCH_ROWS else max(ADAM_ROW_VISITS // n_rows, 3)
+        return (
+            check_count("n_hidden", self.n_hidden, if_none=min(max(int(n_rows**0.5), 8), 64)),
+            check_number("alpha", self.alpha, 0),
+            check_count("max_iter", self.max_iter, if_none=min(limit, 200)),
+            seed_from(self.random_state),
+        )
+
     def _train(
         self, model: Any, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None
     ) -> None:
-        n_rows = len(y)
-        if self.n_hidden is not None:
-            check_count("n_hidden", self.n_hidden)
-        check_number("alpha", self.alpha, 0)
-        if n_rows <= FULL_BATCH_ROWS:
-            limit = int(np.clip(n_rows, 60, 200))
-            model.set_params(solver="lbfgs", alpha=self.alpha, tol=1e-3)
+        n_hidden, alpha, limit, seed = self._settings(len(y))
+        if len(y) <= FULL_BATCH_ROWS:
+            model.set_params(solver="lbfgs", alpha=alpha, tol=1e-3)
         else:
-            limit = int(np.clip(ADAM_ROW_VISITS // n_rows, 3, 200))
             # scikit-learn applies the whole penalty in every batch.
-            alpha = self.alpha * 200 / n_rows
-            model.set_params(batch_size=200, alpha=alpha, learning_rate_init=0.005)
+            model.set_params(batch_size=200, alpha=alpha * 200 / len(y), learning_rate_init=0.005)
         model.set_params(
-            hidden_layer_sizes=(self.n_hidden or int(np.clip(n_rows**0.5, 8, 64)),),
-            activation="tanh",
-            max_iter=limit if self.max_iter is None else self.max_iter,
-            random_state=seed_from(self.random_state),
+            hidden_layer_sizes=(n_hidden,), activation="tanh", max_iter=limit, random_state=seed
         )
         self.n_iter_ = int(model.fit(inputs, y, weight).n_iter_)
         self.weights_ = [np.array(layer) for layer in model.coefs_]
@@ -140,6 +141,10 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
     plans = (NUMBERS,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
+        if len(y) <= FEW_ROWS and weight is None:
+            first, second, self.n_iter_ = fit_tiny_network(inputs, y, *self._settings(len(y)))
+            self.weights_, self.biases_ = [first[:-1], second[:-1]], [first[-1], second[-1]]
+            return
         from sklearn import neural_network
 
         self._train(neural_network.MLPRegressor(), inputs, y, weight)
@@ -162,18 +167,23 @@ class _RadialNetwork(EncodedEstimator):
         self.random_state = random_state
 
     def _place_centres(self, inputs: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.cluster import KMeans
-
         wanted = min(int(3 * len(inputs) ** 0.5), 200) if self.n_centres is None else self.n_centres
         check_count("n_centres", wanted)
         if self.width is not None:
             check_number("width", self.width, 1e-3)
         used = sample_positions(len(inputs), CLUSTERED_ROWS, self.random_state)
-        n_distinct = len({row.tobytes() for row in inputs[used]})
-        means = KMeans(min(wanted, n_distinct), n_init=1, max_iter=30)
-        means.set_params(random_state=seed_from(self.random_state))
-        means.fit(inputs[used], sample_weight=None if weight is None else weight[used])
-        self.centres_ = means.cluster_centers_
+        wanted = min(wanted, len({row.tobytes() for row in inputs[used]}))
+        if len(inputs) <= FEW_ROWS and weight is None:
+            # With so few rows to a centre, Ward's merging is as tight as k-means, and far quicker.
+            groups = fcluster(ward(inputs), wanted, "maxclust")
+            members = groups == np.unique(groups)[:, None]
+            self.centres_ = members @ inputs / members.sum(axis=1, keepdims=True)
+        else:
+            from sklearn.cluster import KMeans
+
+            means = KMeans(wanted, n_init=1, max_iter=30, random_state=seed_from(self.random_state))
+            means.fit(inputs[used], sample_weight=None if weight is None else weight[used])
+            self.centres_ = means.cluster_centers_
         self.spread_ = float(inputs.var(axis=0).sum())
 
     def _hidden(self, inputs: np.ndarray, width: float) -> np.ndarray:
@@ -182,7 +192,7 @@ class _RadialNetwork(EncodedEstimator):
 
 @stored("rbf-network-regressor")
 class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
-    """Gaussian units at k-means centres, with a linear output.
+    """Gaussian units at k-means centres, or at Ward's up to 100 rows, with a linear output.
 
     The output is a ridge regression whose penalty is chosen by leave-one-out error.
 
@@ -210,10 +220,10 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         self._place_centres(inputs, weight)
         outputs = {
-            width: ridge_by_leave_one_out(self._hidden(inputs, width), y, weight)
+            width: ridge(self._hidden(inputs, width), y, weight)
             for width in (WIDTHS if self.width is None else [self.width])
         }
-        self.width_ = max(outputs, key=lambda width: outputs[width].best_score_)
+        self.width_ = min(outputs, key=lambda width: outputs[width].error)
         self._keep(outputs[self.width_])
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:

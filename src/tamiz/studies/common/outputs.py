@@ -11,7 +11,7 @@ from pyarrow import parquet
 
 from tamiz.core.rows import Rows
 from tamiz.engine.baselines import best_constant, last_value
-from tamiz.engine.fitting import Preparation
+from tamiz.engine.fitting import Prepared
 from tamiz.engine.predictions import PARTS
 from tamiz.engine.tasks import fold_seed
 from tamiz.evaluation.intervals import Intervals, floor_of
@@ -151,7 +151,7 @@ def _refitted_models(analysis: Analysis) -> SavedModels:
         # Even a constant should be at the level that the series has reached.
         every = Rows(dataset.values, dataset.schema.n_levels, dataset.y, 0)
         levelled = replace(
-            dataset, y=Preparation.fit((dataset.calendar,), every, dataset.schema, 0)[1].y
+            dataset, y=Prepared.of(every, dataset.schema, 0).after(dataset.calendar).rows.y
         )
     return replace(
         tested,

@@ -14,7 +14,7 @@ import numpy as np
 from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
 from tamiz.engine.cells import derive_seed
-from tamiz.engine.fitting import FittedCell, notes_of
+from tamiz.engine.fitting import Prepared, notes_of
 from tamiz.engine.tasks import FitTask, Outcome
 from tamiz.studies.noise.cells import CellNoise
 from tamiz.studies.noise.copies import NoisyCopies, full_loss, losses
@@ -67,11 +67,9 @@ class NoiseTask(FitTask):
         per_row = len(self.cells) * (_ROW_SECONDS + _CELL_SECONDS * n_columns)
         return super().seconds + n_rows * per_row
 
-    def run(self) -> dict[str, Outcome]:
-        train = self.fold.train
-        rows = Rows(self.values[train], self.schema.n_levels, self.y[train], self.n_classes)
-        held = self.values[self.fold.held]
-        fits = {cell.name: partial(self._fit_cell, cell, rows, held) for cell in self.cells}
+    def run(self, start: Prepared) -> dict[str, Outcome]:
+        rows, held = start.rows, self.values[self.fold.held]
+        fits = {cell.name: partial(self._fit_cell, cell, start, held) for cell in self.cells}
         fits |= {
             model.name: partial(_fit_user_model, model, rows, held) for model in self.user_models
         }
@@ -107,8 +105,10 @@ class NoiseTask(FitTask):
         """This split's share of `repeats`, and at least one."""
         return max(len(range(self.fold.split, self.settings.repeats, self.n_splits)), 1)
 
-    def _fit_cell(self, cell: Cell, rows: Rows, held: np.ndarray) -> tuple[NoisyOutcome, Predictor]:
-        model = FittedCell.fit(cell, rows, self.schema, self.seed)
+    def _fit_cell(
+        self, cell: Cell, start: Prepared, held: np.ndarray
+    ) -> tuple[NoisyOutcome, Predictor]:
+        model = start.after(*cell.all_steps).fit(cell.method)
         notes = model.preparation.notes + notes_of(model.estimator, cell.method)
         size = getattr(model.estimator, "size_", None)
         outcome = NoisyOutcome("done", notes, 0.0, size, *model.predict(held))
