@@ -64,6 +64,7 @@ class Dataset:
     baselines : what the search has to beat; the best constant if there are none.
     identifiers : the columns, not inputs, that name the rows or their batches.
     votes, blends : whether votes among cells, and a blend of them, compete with single ones.
+    favoured : the names of the cells that are strong on most tables; see `Search`.
     budget : the estimated CPU seconds to spend. Beyond that the cells race; see `engine.race`.
     leaders : after a race, the names of the cells that it left, for each split.
     handicaps : by a model's name, the share of its error by which it must beat the others.
@@ -90,6 +91,7 @@ class Dataset:
     spared: tuple[str, ...] = ()
     votes: bool = True
     blends: bool = False
+    favoured: frozenset[str] = frozenset()
     budget: float = math.inf
     leaders: list[list[str]] | None = None
     handicaps: dict[str, float] = field(default_factory=dict)

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 POOL, ROUNDS = 16, 12
 # The choice is repeated hundreds of times, and a dozen weights need no more rows than this.
 _MOST_ROWS = 3000
+_FEW_RARE_ROWS, _WORTH_OF_EVEN_SHARES = 200, 50
 
 
 def class_scores(confidence: np.ndarray, n_classes: int) -> np.ndarray:
@@ -27,6 +28,12 @@ def tilted(scores: np.ndarray, tilts: np.ndarray) -> np.ndarray:
     return scores / np.maximum(scores @ np.ones((tilts.shape[1], 1), scores.dtype), 1e-30)
 
 
+def spans_magnitudes(y: np.ndarray) -> bool:
+    """Whether a target is always positive, and its large values are many times its small ones."""
+    small, large = np.quantile(y, [0.05, 0.95])
+    return bool(y.min() > 0 and large > 50 * small)
+
+
 class Blender:
     """Finds a blend under any weighting of the rows.
 
@@ -38,6 +45,7 @@ class Blender:
     ----------
     balanced : bool array of shape (n_models,)
         Which models' probabilities are as if all classes were equally common.
+    allowed : the positions of the models that may be members.
 
     Attributes
     ----------
@@ -53,6 +61,7 @@ class Blender:
         predictions: np.ndarray,
         confidences: np.ndarray,
         balanced: np.ndarray,
+        allowed: np.ndarray,
     ) -> None:
         n_classes = truth.n_classes
         self._class = truth.y if n_classes else np.zeros(len(truth.y), int)
@@ -68,15 +77,24 @@ class Blender:
             errors = (scores - (y[:, None] == np.arange(n_classes)))[..., int(n_classes == 2) :]
         else:
             self.tilts = np.empty((len(predictions), 0))
-            errors = ((predictions[:, self._rows] - y) / (np.ptp(y) or 1.0))[..., None]
+            scale = np.ptp(y) or 1.0
+            if spans_magnitudes(y):
+                # Or the few largest rows alone would decide, and the small ones be far out.
+                typical = np.median(predictions[np.ix_(allowed, self._rows)], axis=0)
+                scale = np.sqrt(scale * typical.clip(np.quantile(y, 0.05)))
+            errors = ((predictions[:, self._rows] - y) / scale)[..., None]
         self._errors = errors.clip(-1e6, 1e6).astype(np.float32)
         self._losses = (np.abs(self._errors) if self._absolute else self._errors**2).sum(axis=2)
-        first = {losses.tobytes(): m for m, losses in reversed(list(enumerate(self._losses)))}
+        first = {self._losses[m].tobytes(): m for m in allowed[::-1]}
         self._distinct = np.sort(list(first.values()))
         self._losses = self._losses[self._distinct]
+        # A few rare rows cannot say which of several strong models is best, so each gets a part.
+        n_rare = np.bincount(self._class).min()
+        few = n_classes == 2 and len(allowed) < len(predictions) and n_rare < _FEW_RARE_ROWS
+        self._evenly_shared = _WORTH_OF_EVEN_SHARES / max(n_rare, 1) if few else 0.0
 
     def select(self, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The members, heaviest first, and how often each was picked."""
+        """The members, heaviest first, and their weights."""
         weight = self._weight_of_sample(weight)
         pool = self._distinct[np.argsort(self._losses @ weight, kind="stable")[:POOL]]
         used = np.flatnonzero(weight)
@@ -97,6 +115,7 @@ class Blender:
             total += errors[pick]
             if losses[pick] / size < least * (1 - 1e-5):
                 best, least = counts.copy(), losses[pick] / size
+        best = best + self._evenly_shared * best.mean()
         order = np.argsort(-best, kind="stable")[: np.count_nonzero(best)]
         return pool[order], best[order]
 

@@ -11,6 +11,7 @@ import numpy as np
 from tamiz.core.stored import stored
 from tamiz.evaluation.blend import Blender, class_scores, tilted
 from tamiz.evaluation.goal import Goal, best_threshold
+from tamiz.evaluation.lead import ADDITIVE, lead_in_errors
 from tamiz.evaluation.metrics import COUNT_METRICS, Counts, Truth, direction
 
 if TYPE_CHECKING:
@@ -86,6 +87,8 @@ class Search:
     events : for each positive row, the event behind it; None if each row is its own.
     votes : whether intersections and a weighted mixture compete with single models.
     balanced : if given, a blend competes too. See `Blender`.
+    favoured : the models that are strong on most tables. The blend is then of these alone, and wins
+        unless another candidate leads it by more than the luckiest of so many would.
     handicaps : for numbers, the share of its error by which each model must beat the others.
     """
 
@@ -99,15 +102,22 @@ class Search:
         *,
         votes: bool = True,
         balanced: np.ndarray | None = None,
+        favoured: np.ndarray | None = None,
         handicaps: np.ndarray | float = 0.0,
     ) -> None:
         self.handicaps = handicaps
         self.goal, self.truth, self.events = goal, truth, events
         self.predictions, self.confidences = predictions, confidences
         self.votes = votes and truth.n_classes == 2 and goal.metric in COUNT_METRICS
-        self._blender = None
+        self._blender, self._luck = None, 0.0
+        if favoured is None or not favoured.any() or goal.needs_hits or goal.metric not in ADDITIVE:
+            favoured = np.ones(len(predictions), bool)
         if balanced is not None and len(predictions) > 1:
-            self._blender = Blender(goal.metric, truth, predictions, confidences, balanced)
+            self._blender = Blender(
+                goal.metric, truth, predictions, confidences, balanced, np.flatnonzero(favoured)
+            )
+            # About the largest of so many standard normal values.
+            self._luck = np.sqrt(2 * np.log1p(np.count_nonzero(~favoured)))
 
     def best(self) -> tuple[Vote, float]:
         """The winner on the rows as they are, and its merit."""
@@ -125,8 +135,16 @@ class Search:
 
     def winners(self, weights: np.ndarray) -> Iterator[tuple[Vote, float]]:
         """The winner under each row of `weights`. The simpler wins a tie."""
-        for finalists in self._finalists(weights):
-            yield max(finalists, key=lambda finalist: round(finalist[1], 12))
+        for finalists, weight in zip(self._finalists(weights), weights, strict=True):
+            best, blend = max(finalists, key=lambda finalist: round(finalist[1], 12)), finalists[-1]
+            by_luck = (
+                self._luck and best[1] > blend[1] and not self._leads(best[0], blend[0], weight)
+            )
+            yield blend if by_luck else best
+
+    def _leads(self, vote: Vote, other: Vote, weight: np.ndarray) -> bool:
+        pair = [each.cast(self.predictions, self.confidences)[0] for each in (vote, other)]
+        return lead_in_errors(self.truth, self.goal.metric, *pair, weight) > self._luck
 
     def value(self, vote: Vote, weight: np.ndarray) -> float:
         """The metric of a vote under one weighting, signed so that more is better."""
@@ -177,14 +195,16 @@ class Search:
         return distinct_models(self.predictions)
 
     def _blend(self, weight: np.ndarray) -> list[tuple[Vote, float]]:
-        """The blend and its merit; nothing if no blend is better than its best member."""
+        """The blend, which may be of one model, and its merit."""
         if self._blender is None:
             return []
         members, counts = self._blender.select(weight)
-        if len(members) < 2:
-            return []
         tilts = tuple(map(tuple, self._blender.tilts[members].tolist()))
         vote = Vote("blend", tuple(members.tolist()), tuple(counts.tolist()), tilts=tilts)
+        if len(members) < 2:
+            if not self._luck:
+                return []
+            vote = Vote.single(int(members[0]))
         prediction, confidence = vote.cast(self.predictions, self.confidences)
         # A half is the right threshold for these two metrics, and has no noise.
         suited = self.goal.metric in ("accuracy", "balanced_accuracy") and not self.goal.needs_hits

@@ -8,7 +8,7 @@ import numpy as np
 
 from tamiz.core.parameters import check_number
 from tamiz.core.stored import stored
-from tamiz.core.traits import CLASSES, NUMBERS, SEVERAL_CLASSES, Cost
+from tamiz.core.traits import CLASSES, NUMBERS, SEVERAL_CLASSES, Aim, Cost
 from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, softmax
 from tamiz.methods.standard.least_squares import ridge
@@ -72,6 +72,10 @@ class LinearRegressor(CoefficientRegressor):
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha
 
+    @classmethod
+    def portfolio(cls, aim: Aim) -> list[dict[str, object]]:
+        return [{}]
+
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         if self.alpha is None and 2 < len(y) < ROWS_PER_COEFFICIENT * inputs.shape[1]:
             add_note(self, "Rows are few for so many inputs, so a ridge penalty was added.")
@@ -109,6 +113,10 @@ class LogisticClassifier(CoefficientClassifier):
     def __init__(self, C: float = 1.0, max_iter: int = 500) -> None:
         self.C = C
         self.max_iter = max_iter
+
+    @classmethod
+    def portfolio(cls, aim: Aim) -> list[dict[str, object]]:
+        return [{}]
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
         from sklearn.linear_model import LogisticRegression

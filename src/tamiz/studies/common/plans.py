@@ -9,6 +9,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.traits import Aim, target_kind
 from tamiz.engine.cells import Cell, Spec, expand, expand_chain
+from tamiz.evaluation.blend import spans_magnitudes
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.evaluation.splits import first_test
@@ -129,9 +130,20 @@ def portfolio_cells(settings: SearchSettings, dataset: Dataset) -> list[Cell]:
     return cells
 
 
+def favoured(settings: SearchSettings, dataset: Dataset) -> frozenset[str]:
+    """The portfolio's own cells. Several classes have so few others that none is favoured."""
+    n_classes = dataset.n_classes
+    return frozenset(
+        cell.name
+        for cell in portfolio_cells(settings, dataset)
+        if n_classes <= 2 and METHODS[cell.method.name].traits(n_classes).portfolio(Aim(True, True))
+    )
+
+
 def _has_long_tail(dataset: Dataset) -> bool:
     y = dataset.y[first_test(dataset.folds).train]
-    return not dataset.classes and y.min() >= 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3
+    skewed = y.min() >= 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3
+    return not dataset.classes and (skewed or spans_magnitudes(y))
 
 
 def framing_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:

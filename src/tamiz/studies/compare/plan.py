@@ -131,6 +131,7 @@ class _Plan:
             dataset.tolerance = settings.tolerance
             cells = plans.regression_cells(settings, skewed=skewed)
         dataset.plan(plans.distinct([*cells, *plans.portfolio_cells(settings, dataset)]))
+        dataset.favoured = plans.favoured(settings, dataset)
         # Whoever names one method is choosing its parameters, and wants one model of it.
         dataset.blends = len(settings.method) != 1
         return dataset
