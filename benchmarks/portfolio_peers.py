@@ -50,6 +50,8 @@ def catboost(train, test, classes):
     options = {"thread_count": 1, "verbose": 0, "allow_writing_files": False}
     model = CatBoostRegressor(**options)
     if classes:
+        # Its usual coding of labels takes twenty minutes on a small table with many classes.
+        options |= {"one_hot_max_size": 64} if train["y"].nunique() > 2 else {}
         model = CatBoostClassifier(auto_class_weights="Balanced", **options)
     blank = dict.fromkeys(nominal, "")
     model.fit(train.drop(columns="y").fillna(blank), train["y"], cat_features=nominal)

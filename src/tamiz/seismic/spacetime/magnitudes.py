@@ -29,6 +29,7 @@ KNOTS = np.array([0.0, 0.5, 1.2, 12.0])
 _LONGEST_BLINDNESS = 30.0
 # Not fitted: a softer threshold explains the magnitudes better, but forecasts the times worse.
 _SHARPNESS = 8.0
+_RECENT_EVENTS, _EVENTS_TO_TRUST = 500, 60
 _LAGS = np.geomspace(1e-6, _LONGEST_BLINDNESS, 44)
 
 
@@ -90,6 +91,18 @@ class Magnitudes:
         taper = 10 ** (1.5 * (self.floor - self.corner)) - 10 ** (1.5 * (top - self.corner))
         return np.exp(taper - self.rarity(top - self.floor)) * (top < LARGEST_MAGNITUDE)
 
+    def lately(self, excess: np.ndarray, thresholds: np.ndarray) -> np.ndarray:
+        """The slopes, updated by the latest of these events that came when none was being missed.
+
+        Networks and magnitude scales change over the years, and swarms have slopes of their own.
+        """
+        sizes = excess[thresholds == 0][-5 * _RECENT_EVENTS :]
+        weight = np.exp(np.arange(1 - len(sizes), 1) / _RECENT_EVENTS)
+        ended, lengths = _by_segment(sizes, weight)
+        return (ended + _EVENTS_TO_TRUST) / (
+            LN10 * lengths + _EVENTS_TO_TRUST / np.array(self.slopes)
+        )
+
     def thresholds(self, days: np.ndarray, excess: np.ndarray, times: np.ndarray) -> np.ndarray:
         """The excess above which the catalog is complete at each time, from earlier events."""
         latest = np.searchsorted(days, times) - 1
@@ -126,9 +139,7 @@ def fit_magnitudes(
     """The most probable law for the events from number `first` on."""
     times, sizes = days[first:], excess[first:]
     chain, latest = previous_larger(excess), np.searchsorted(days, times) - 1
-    segments = np.searchsorted(KNOTS[1:-1], sizes)
-    counts = np.bincount(segments, minlength=3)
-    lengths = np.clip(sizes[:, None] - KNOTS[:-1], 0, np.diff(KNOTS)).sum(axis=0)
+    counts, lengths = _by_segment(sizes, np.ones(len(sizes)))
     # Priors: a top slope near 1, small bends, and a threshold near Helmstetter's.
     means = np.array([1.0, 0.0, 0.0, 0.9, 4.2, 0.75])
     spreads = np.array([0.1, 0.12, 0.12, 0.15, 0.8, 0.15])
@@ -154,6 +165,12 @@ def fit_magnitudes(
     errors = np.diff(np.minimum(KNOTS, 3)) / 3 * law.slopes / np.sqrt(counts + 50)
     corner = _corner(excess + floor, law.slopes[-1])
     return replace(law, b_error=float(np.linalg.norm(errors)), corner=corner)
+
+
+def _by_segment(excess: np.ndarray, weight: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Between each pair of knots, the events that lie there and the magnitude that all cover."""
+    counts = np.bincount(np.searchsorted(KNOTS[1:-1], excess), weight, minlength=len(KNOTS) - 1)
+    return counts, weight @ np.clip(excess[:, None] - KNOTS[:-1], 0, np.diff(KNOTS))
 
 
 def _corner(magnitudes: np.ndarray, b: float) -> float:

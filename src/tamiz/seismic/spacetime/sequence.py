@@ -31,6 +31,8 @@ _UNREPORTED = 0.02
 _LOG_FACTORS = np.linspace(-5, 4, 181)
 _DAILY_SPREAD = 0.2
 _EVENT_SPREAD = 0.6
+# The network has learned that dense clusters go on, so in a simulation its errors feed each other.
+_LATER_GENERATIONS = 0.9
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Variation:
     ----------
     background, past, future : multiply the uniform background, the productivity of real events,
         and that of simulated events.
-    b : the mean Gutenberg-Richter slope.
+    slopes : the Gutenberg-Richter slopes, with shape (catalogs, 3).
     leaders, factors : the numbers of a few real events, and a further factor for each of them, with
         shape (catalogs, leaders).
     scatter : the spread of the log of each simulated event's own productivity.
@@ -50,7 +52,7 @@ class Variation:
     background: np.ndarray
     past: np.ndarray
     future: np.ndarray
-    b: np.ndarray
+    slopes: np.ndarray
     leaders: np.ndarray
     factors: np.ndarray
     scatter: float
@@ -58,8 +60,9 @@ class Variation:
     @classmethod
     def none(cls, process: Process, n_catalogs: int) -> Variation:
         """Every catalog follows the fitted model exactly."""
-        ones, b = np.ones(n_catalogs), process.model.magnitudes.b
-        return cls(ones, ones, ones, b * ones, np.zeros(0, int), np.ones((n_catalogs, 0)), 0.0)
+        ones = np.ones(n_catalogs)
+        slopes = np.outer(ones, process.model.magnitudes.slopes)
+        return cls(ones, ones, ones, slopes, np.zeros(0, int), np.ones((n_catalogs, 0)), 0.0)
 
 
 def vary(
@@ -79,11 +82,14 @@ def vary(
         factors.T, _posteriors(process, leaders, start, boost), strict=True
     ):
         column *= np.exp(np.interp(rng.random(n_catalogs), posterior.cumsum(), _LOG_FACTORS))
+    law, richer = model.magnitudes, model.network is not None
+    b = np.maximum(rng.normal(law.b, law.b_error, n_catalogs), 0.3)
+    slopes = law.lately(*process.table[: process.count(start), [3, 5]].T) if richer else law.slopes
     return Variation(
         background=background * daily,
         past=triggering * daily,
-        future=triggering,
-        b=np.maximum(rng.normal(model.magnitudes.b, model.magnitudes.b_error, n_catalogs), 0.3),
+        future=triggering * (_LATER_GENERATIONS if richer else 1),
+        slopes=np.outer(b / law.b, slopes),
         leaders=leaders,
         factors=factors,
         scatter=_EVENT_SPREAD,

@@ -135,7 +135,7 @@ def simulate(
         owners = np.repeat(np.tile(batch, counts.shape[1]), counts[batch].T.ravel())
         drawn = first.draw(counts[batch].sum(axis=0), rng)[np.argsort(owners, kind="stable")]
         starts = np.append(0, np.cumsum(counts[batch].sum(axis=1)))
-        slopes, future = np.outer(varied.b[batch] / law.b, law.slopes), varied.future[batch]
+        slopes, future = varied.slopes[batch], varied.future[batch]
         rows, stopped = unfold_many(
             drawn, starts, slopes, future, least, rules, record, memories, rng
         )
