@@ -19,13 +19,22 @@ def target_kind(n_classes: int) -> str:
 
 
 class Size(NamedTuple):
-    """What a running time depends on. `n_one_hot` counts each label as a column."""
+    """What a running time depends on.
+
+    `n_one_hot` counts each label as a column, and `rare_share` is that of the smallest class.
+    """
 
     n_rows: int
     n_columns: int
     n_one_hot: int
     n_classes: int
     missing_share: float
+    rare_share: float
+
+    def balanced(self, way: str) -> Size:
+        """With two classes made equal by adding rows ("over") or removing them ("under")."""
+        each = 1 - self.rare_share if way == "over" else max(self.rare_share, 0.05)
+        return self._replace(n_rows=max(round(2 * each * self.n_rows), 1), rare_share=0.5)
 
 
 class Aim(NamedTuple):
@@ -86,6 +95,8 @@ class Traits:
     paper : str
         What to cite: the References of the class's docstring, one to a line.
     cost : Cost
+    balances : "over" or "under", optional
+        For a resampler, whether it ends with about equal classes by adding or removing rows.
     plans : tuple of str
         The kinds of target whose default plan has the method as it is, besides the grid of
         resamplers and imbalance-aware classifiers. See also `portfolio`.
@@ -103,6 +114,7 @@ class Traits:
 
     paper: ClassVar[str] = ""
     cost: ClassVar[Cost] = Cost(0.005, 1.0)
+    balances: ClassVar[str | None] = None
     plans: ClassVar[tuple[str, ...]] = ()
     log_target: ClassVar[bool] = False
     any_classes: ClassVar[bool] = True

@@ -1,6 +1,6 @@
 """Rough running times, to estimate a sweep and to skip what could not finish.
 
-The figures depend on the table's shape alone, so the same cells are skipped on every machine.
+The figures depend on the table alone, so the same cells are skipped on every machine.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from tamiz.methods.names import METHODS
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from tamiz.engine.cells import Spec
+    from tamiz.engine.cells import Cell
 
 
 @dataclass(frozen=True)
@@ -28,15 +28,26 @@ class Shape:
     n_one_hot: int
     n_classes: int
     missing_share: float
+    rare_share: float
 
     @classmethod
-    def of(cls, values: np.ndarray, n_levels: np.ndarray, n_classes: int) -> Shape:
+    def of(cls, values: np.ndarray, n_levels: np.ndarray, n_classes: int, y: np.ndarray) -> Shape:
+        """`y` is the training rows' target."""
         n_one_hot = int(n_levels.clip(1, MAX_INDICATORS).sum())
-        return cls(len(n_levels), n_one_hot, n_classes, float(np.isnan(values).mean()))
+        rare = np.bincount(y, minlength=2).min() / len(y) if n_classes == 2 else 0.5
+        return cls(len(n_levels), n_one_hot, n_classes, float(np.isnan(values).mean()), float(rare))
 
-    def seconds(self, specs: Iterable[Spec], n_rows: int) -> float:
-        size = Size(n_rows, self.n_columns, self.n_one_hot, self.n_classes, self.missing_share)
-        return sum(
-            METHODS[spec.name].traits(self.n_classes).seconds(size, spec.parameters)
-            for spec in specs
-        )
+    def seconds(self, cells: Iterable[Cell], n_rows: int) -> float:
+        """To fit these cells once. Those with the same steps share them."""
+        total, after = 0.0, dict[str, Size]()
+        for cell in cells:
+            if (label := cell.preparation_label) not in after:
+                size = Size(n_rows, **vars(self))
+                for step in cell.all_steps:
+                    traits = METHODS[step.name].traits(self.n_classes)
+                    total += traits.seconds(size, step.parameters)
+                    size = size.balanced(traits.balances) if traits.balances else size
+                after[label] = size
+            traits = METHODS[cell.method.name].traits(self.n_classes)
+            total += traits.seconds(after[label], cell.method.parameters)
+        return total

@@ -120,7 +120,8 @@ class Dataset:
 
     @cached_property
     def shape(self) -> Shape:
-        return Shape.of(self.values, self.schema.n_levels, self.n_classes)
+        y = self.y[self.folds[0].train]
+        return Shape.of(self.values, self.schema.n_levels, self.n_classes, y)
 
     def holds_dates(self, name: str) -> bool:
         return any(column.name == name and column.kind == DATES for column in self.columns)
@@ -155,6 +156,6 @@ class Dataset:
 
     def _too_slow(self, cell: Cell) -> str | None:
         n_rows = max(len(fold.train) for fold in self.folds)
-        if self.shape.seconds((*cell.steps, cell.method), n_rows) > self.time_limit:
+        if self.shape.seconds([cell], n_rows) > self.time_limit:
             return f"too slow for {n_rows:,} rows; raise --time-limit to run it"
         return None

@@ -25,8 +25,9 @@ if TYPE_CHECKING:
     from tamiz.engine.tasks import Outcome
 
 _LARGE_TABLE, _MANY_CELLS = 5000, 20
-_USUAL_SECONDS, _USUAL_VALUES = 50.0, 2_000_000
-_SHARE_FOR_LEADERS = 0.6
+_USUAL_SECONDS, _USUAL_VALUES = 60.0, 2_000_000
+_GROWTH_OF_BUDGET = 0.8  # under 1, since the stages do not grow with the table
+_SHARE_FOR_LEADERS = 0.7
 _MOST_LEADERS = 12
 _KEPT_FOLDS = 2
 _FIRST_SAMPLE, _GROWTH, _MOST_STAGES = 500, 4, 4
@@ -36,18 +37,15 @@ _FEWEST_OF_A_CLASS = 15
 
 def default_budget(dataset: Dataset) -> float:
     """CPU seconds. There is no limit for a small table, a few cells, or work that nearly fits."""
-    seconds = _USUAL_SECONDS * max(1.0, dataset.values.size / _USUAL_VALUES)
+    seconds = _USUAL_SECONDS * max(1.0, dataset.values.size / _USUAL_VALUES) ** _GROWTH_OF_BUDGET
     large = len(dataset.folds[-1].train) >= _LARGE_TABLE and len(dataset.cells_to_run) > _MANY_CELLS
     return seconds if large and _cost(dataset, dataset.cells_to_run) > 2 * seconds else np.inf
 
 
-def _cost(dataset: Dataset, cells: Iterable[Cell], sizes: Iterable[int] | None = None) -> float:
+def _cost(dataset: Dataset, cells: list[Cell], sizes: Iterable[int] | None = None) -> float:
     """Of fitting these cells to samples of these sizes; by default, to every fold."""
-    cells = list(cells)
-    shared = {cell.preparation_label: cell.all_steps for cell in cells}
-    specs = [*(step for steps in shared.values() for step in steps), *(c.method for c in cells)]
     sizes = [len(fold.train) for fold in dataset.folds] if sizes is None else sizes
-    return sum(dataset.shape.seconds(specs, size) for size in sizes)
+    return sum(dataset.shape.seconds(cells, size) for size in sizes)
 
 
 def races_of(dataset: Dataset) -> list[Race]:
@@ -88,8 +86,8 @@ class Race:
         sizes = np.minimum(_FIRST_SAMPLE * _GROWTH ** np.arange(_MOST_STAGES), len(pool))
         self.sizes: list[int] = np.unique(sizes).tolist()
         self._stage, self._before = 0, dict[str, float]()
-        # A leader is fitted to every fold that is left, and at the end to all the rows.
-        self._final = [*(len(each.train) for each in dataset.folds), len(dataset.y)]
+        # A leader is fitted to every fold that is left, then to be explained, and to all the rows.
+        self._final = [*(len(each.train) for each in (*dataset.folds, kept[-1])), len(dataset.y)]
         self._for_leaders = _SHARE_FOR_LEADERS * dataset.budget / dataset.n_splits
         self._for_a_stage = (1 - _SHARE_FOR_LEADERS) * dataset.budget / dataset.n_splits
         self._for_a_stage /= len(self.sizes)
@@ -153,6 +151,9 @@ class Race:
             early = self._stage == 1 and self.sizes
             turn[cell.name] = seen[cell.method.name] * (len(cells) if early else 2) + place
             seen[cell.method.name] += 1
+        # Or one dear cell that leads by a hair could take the whole budget.
+        if favourite := next((c for c in ranked if c.name in self.dataset.favoured), None):
+            turn[favourite.name] = -1
         return sorted(ranked, key=lambda cell: turn[cell.name])
 
     def _affordable(self, ranked: list[Cell]) -> set[str]:

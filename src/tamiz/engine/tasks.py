@@ -87,8 +87,7 @@ class FitTask:
 
     @cached_property
     def seconds(self) -> float:
-        specs = [*self.cells[0].all_steps, *(cell.method for cell in self.cells)]
-        return self.shape.seconds(specs, len(self.fold.train))
+        return self.shape.seconds(self.cells, len(self.fold.train))
 
     def training_rows(self) -> Prepared:
         train = self.fold.train

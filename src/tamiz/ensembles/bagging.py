@@ -261,6 +261,7 @@ class SMOTEBagging(_Bagger):
     ['sound', 'fault']
     """
 
+    cost = Cost(0.002, 0.6, splits_rows=True)
     _source = staticmethod(smote_source)
 
     def _bags(self, rows: Rows, weight: np.ndarray, rng: np.random.Generator) -> Iterator[Bag]:

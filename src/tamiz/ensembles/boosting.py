@@ -54,6 +54,8 @@ class Booster(Ensemble):
         Each member's say in the vote, ln((1 - loss) / loss).
     """
 
+    cost = Cost(0.002, 0.6, splits_rows=True)
+
     # Whether members give graded support and are judged by pseudo-loss, as in AdaBoost.M2.
     _graded = False
     # Whether a round draws its own rows, so that the one after a useless member may do better.
@@ -274,6 +276,7 @@ class SMOTEBoost(Booster):
     ['sound', 'fault']
     """
 
+    cost = Cost(0.002, 1.2, splits_rows=True)
     _graded = _resamples = True
     _source = staticmethod(smote_source)
 
@@ -351,6 +354,8 @@ class DataBoostIM(Booster):
     >>> DataBoostIM(random_state=0).fit(X, y).predict([[5], [58]]).tolist()
     ['sound', 'fault']
     """
+
+    cost = Cost(0.002, 1.6, splits_rows=True)
 
     def _bag(self, state: Round) -> Bag:
         rows = state.rows

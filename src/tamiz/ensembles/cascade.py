@@ -13,7 +13,10 @@ from tamiz.ensembles.boosting import Booster
 from tamiz.resampling.neighbours import class_rows
 
 if TYPE_CHECKING:
+    from collections.abc import Mapping
+
     from tamiz.core.rows import Rows
+    from tamiz.core.traits import Size
 
 
 @stored("easy-ensemble")
@@ -52,6 +55,10 @@ class EasyEnsemble(Booster):
     ) -> None:
         self.n_bags = n_bags
         super().__init__(estimator, n_estimators, pos_label=pos_label, random_state=random_state)
+
+    @classmethod
+    def seconds(cls, size: Size, parameters: Mapping[str, Any]) -> float:
+        return parameters.get("n_bags", 4) * cls.cost.seconds(size.balanced("under"))
 
     def _fit(self, rows: Rows, weight: np.ndarray) -> None:
         self._note_if_positives_lead(rows)

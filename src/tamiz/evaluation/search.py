@@ -143,8 +143,8 @@ class Search:
             yield blend if by_luck else best
 
     def _leads(self, vote: Vote, other: Vote, weight: np.ndarray) -> bool:
-        pair = [each.cast(self.predictions, self.confidences)[0] for each in (vote, other)]
-        return lead_in_errors(self.truth, self.goal.metric, *pair, weight) > self._luck
+        ours, theirs = (each.cast(self.predictions, self.confidences)[0] for each in (vote, other))
+        return lead_in_errors(self.truth, self.goal.metric, ours, theirs, weight) > self._luck
 
     def value(self, vote: Vote, weight: np.ndarray) -> float:
         """The metric of a vote under one weighting, signed so that more is better."""

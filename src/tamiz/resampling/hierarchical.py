@@ -51,6 +51,8 @@ class AHC(PlainSampler):
     [31, 31]
     """
 
+    balances = "over"
+
     def _sample(self, rows: Rows) -> Sample:
         pool = rows.values[class_rows(rows, 1)]
         n_positive = len(pool)

@@ -38,6 +38,7 @@ class RandomOverSampler(RandomSampler):
     [31, 31]
     """
 
+    balances = "over"
     cost = Cost(0.001, 0.05)
 
     def _sample(self, rows: Rows) -> Sample:
@@ -73,6 +74,8 @@ class SMOTE(Sampler):
     >>> np.bincount(SMOTE(random_state=0).fit_resample(X, y)[1]).tolist()
     [31, 31]
     """
+
+    balances = "over"
 
     def __init__(
         self, *, k_neighbors: int = 5, pos_label: Any = None, random_state: Any = None

@@ -85,6 +85,7 @@ class RandomUnderSampler(RandomSampler):
     [9, 9]
     """
 
+    balances = "under"
     cost = Cost(0.001, 0.05)
 
     def _sample(self, rows: Rows) -> Sample:
@@ -144,6 +145,8 @@ class CondensedNearestNeighbour(RandomSampler):
     [6, 9]
     """
 
+    balances = "under"
+
     def _sample(self, rows: Rows) -> Sample:
         return Sample(_condensed(rows, np.arange(len(rows)), generator(self.random_state)))
 
@@ -170,6 +173,7 @@ class OneSidedSelection(RandomSampler):
     [6, 9]
     """
 
+    balances = "under"
     cost = Cost(0.0005, 0.1, 0.04)
 
     def _sample(self, rows: Rows) -> Sample:
@@ -197,6 +201,8 @@ class CNNTomek(RandomSampler):
     >>> np.bincount(CNNTomek(random_state=0).fit_resample(X, y)[1]).tolist()
     [5, 9]
     """
+
+    balances = "under"
 
     def _sample(self, rows: Rows) -> Sample:
         index = _condensed(rows, np.arange(len(rows)), generator(self.random_state))
@@ -256,6 +262,8 @@ class ClassPurityMaximization(RandomSampler):
     >>> np.bincount(ClassPurityMaximization(random_state=0).fit_resample(X, y)[1]).tolist()
     [5, 9]
     """
+
+    balances = "under"
 
     def _sample(self, rows: Rows) -> Sample:
         rng, points = generator(self.random_state), points_of(rows)
@@ -319,6 +327,8 @@ class ClusterBasedUnderSampler(Sampler):
     >>> np.bincount(ClusterBasedUnderSampler(random_state=0).fit_resample(X, y)[1]).tolist()
     [5, 9]
     """
+
+    balances = "under"
 
     def __init__(
         self,

@@ -10,11 +10,12 @@ import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
-from tamiz.core.stored import stored
+from tamiz.core.stored import record_of, stored
 from tamiz.engine.cells import LAST, PROCEDURE
 from tamiz.engine.fitting import FittedCell, no_confidence, prediction_type
 from tamiz.evaluation.blend import class_scores
 from tamiz.methods.fitting import one_thread
+from tamiz.methods.names import METHODS
 from tamiz.runs.storage import storable
 
 if TYPE_CHECKING:
@@ -156,5 +157,9 @@ class SavedModels:
     def for_saving(self) -> SavedModels:
         """A copy that holds, fitted, those models with a role that are Tamiz's own."""
         cells = [cell for name in self.roles.values() for cell in self.members(name)]
-        fitted = {cell.name: self.fit(cell) for cell in cells}
+        # Steps may refuse the full rows, which the study must learn of even if nothing is kept.
+        fitted = {cell.name: self.fit(cell) for cell in cells if cell.steps or self._is_own(cell)}
         return replace(self, fitted={name: m for name, m in fitted.items() if storable(m)})
+
+    def _is_own(self, cell: Cell) -> bool:
+        return record_of(METHODS[cell.method.name].traits(len(self.classes or ()))) is not None

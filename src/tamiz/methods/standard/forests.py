@@ -109,6 +109,7 @@ class RandomForestRegressor(_Forest, EncodedRegressor):
     """
 
     plans = (NUMBERS,)
+    cost = Cost(0.06, 22.0)
 
     def _build(self, ensemble: Any, n_rows: int) -> Any:
         return ensemble.RandomForestRegressor(**self._settings(0.5))

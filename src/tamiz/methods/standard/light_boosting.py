@@ -13,7 +13,9 @@ from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
 
 if TYPE_CHECKING:
-    from tamiz.core.traits import Aim
+    from collections.abc import Mapping
+
+    from tamiz.core.traits import Aim, Size
 
 SMALL_ROWS = 2000
 # LightGBM's objective, then the rounds, their rate, and the leaves of a tree on a small table.
@@ -25,12 +27,18 @@ LOSSES = {
 
 
 class _LightGBM(EncodedEstimator):
-    cost = Cost(0.04, 1.5, one_hot=True, per_class=True)
+    cost = Cost(0.04, 0.7, one_hot=True, per_class=True)
     _fills_missing = False  # the trees learn where to send a missing value
     _reach = 1e3
     n_estimators: int | None
     learning_rate: float | None
     random_state: Any
+
+    @classmethod
+    def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:
+        # Trees gain leaves up to 10,000 rows, and each leaf has a price of its own.
+        leaves = cls.cost._replace(fixed=0, linear=2.5, most_rows=10_000)
+        return cls.cost.seconds(size) + leaves.seconds(size)
 
     def _boost(
         self,
