@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -29,7 +30,14 @@ def test_examples_run(page, tmp_path, monkeypatch):
 
 
 def test_every_method_is_documented():
-    assert [name for name in METHODS if f"`{name}`" not in "".join(PAGES.values())] == []
+    written = "".join(text for name, text in PAGES.items() if not name.startswith("api"))
+    assert [name for name in METHODS if f"`{name}`" not in written] == []
+
+
+def test_the_reference_is_that_of_the_docstrings():
+    made = runpy.run_path(str(DOCS.parent / "scripts/write_reference.py"))["pages"]()
+    stale = [name for name, parts in made.items() if PAGES[name] != "\n\n".join(parts) + "\n"]
+    assert not stale, "Run scripts/write_reference.py."
 
 
 def test_links_lead_somewhere():
