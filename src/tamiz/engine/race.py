@@ -26,7 +26,7 @@ if TYPE_CHECKING:
 
 _LARGE_TABLE, _MANY_CELLS = 5000, 20
 _USUAL_SECONDS, _USUAL_VALUES = 60.0, 2_000_000
-_GROWTH_OF_BUDGET = 0.8  # under 1, since the stages do not grow with the table
+_GROWTH_OF_BUDGET = 0.7  # under 1, since the stages do not grow with the table
 _SHARE_FOR_LEADERS = 0.7
 _MOST_LEADERS = 12
 _KEPT_FOLDS = 2
