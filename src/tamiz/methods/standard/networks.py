@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
-from tamiz.core.parameters import check_count, check_number
+from tamiz.core.parameters import check_count, check_flag, check_number
 from tamiz.core.stored import stored
 from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.fitting import sample_positions, seed_from
@@ -22,11 +22,15 @@ from tamiz.methods.standard.least_squares import ridge
 from tamiz.methods.standard.linear import CoefficientClassifier, CoefficientRegressor
 from tamiz.methods.standard.tiny_network import fit_tiny_network
 
-FEW_ROWS = 100  # up to here a fit by scikit-learn is mostly its own overhead
+QUICK_ROWS = 500  # beyond, scikit-learn's overhead no longer matters
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
 CLUSTERED_ROWS = 10_000
 WIDTHS = (0.4, 1.0, 3.0)
+
+
+def _is_quick(asked: bool, n_rows: int, weight: np.ndarray | None) -> bool:
+    return check_flag("quick", asked) and n_rows <= QUICK_ROWS and weight is None
 
 
 class _Perceptron(EncodedEstimator):
@@ -125,6 +129,9 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
     ----------
     n_hidden, alpha, max_iter, random_state
         As in `MLPClassifier`.
+    quick : bool, default=False
+        Up to 500 unweighted rows, use Tamiz's compiled L-BFGS in place of scikit-learn's. It
+        minimises the same loss several times as fast, from other first weights.
 
     References
     ----------
@@ -140,8 +147,19 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
 
     plans = (NUMBERS,)
 
+    def __init__(
+        self,
+        n_hidden: int | None = None,
+        alpha: float = 1.0,
+        max_iter: int | None = None,
+        random_state: Any = 0,
+        quick: bool = False,
+    ) -> None:
+        super().__init__(n_hidden, alpha, max_iter, random_state)
+        self.quick = quick
+
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        if len(y) <= FEW_ROWS and weight is None:
+        if _is_quick(self.quick, len(y), weight):
             first, second, self.n_iter_ = fit_tiny_network(inputs, y, *self._settings(len(y)))
             self.weights_, self.biases_ = [first[:-1], second[:-1]], [first[-1], second[-1]]
             return
@@ -160,11 +178,16 @@ class _RadialNetwork(EncodedEstimator):
     width_: float
 
     def __init__(
-        self, n_centres: int | None = None, width: float | None = None, random_state: Any = 0
+        self,
+        n_centres: int | None = None,
+        width: float | None = None,
+        random_state: Any = 0,
+        quick: bool = False,
     ) -> None:
         self.n_centres = n_centres
         self.width = width
         self.random_state = random_state
+        self.quick = quick
 
     def _place_centres(self, inputs: np.ndarray, weight: np.ndarray | None) -> None:
         wanted = min(int(3 * len(inputs) ** 0.5), 200) if self.n_centres is None else self.n_centres
@@ -173,7 +196,7 @@ class _RadialNetwork(EncodedEstimator):
             check_number("width", self.width, 1e-3)
         used = sample_positions(len(inputs), CLUSTERED_ROWS, self.random_state)
         wanted = min(wanted, len({row.tobytes() for row in inputs[used]}))
-        if len(inputs) <= FEW_ROWS and weight is None:
+        if _is_quick(self.quick, len(inputs), weight):
             # With so few rows to a centre, Ward's merging is as tight as k-means, and far quicker.
             groups = fcluster(ward(inputs), wanted, "maxclust")
             members = groups == np.unique(groups)[:, None]
@@ -192,7 +215,7 @@ class _RadialNetwork(EncodedEstimator):
 
 @stored("rbf-network-regressor")
 class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
-    """Gaussian units at k-means centres, or at Ward's up to 100 rows, with a linear output.
+    """Gaussian units at k-means centres, with a linear output.
 
     The output is a ridge regression whose penalty is chosen by leave-one-out error.
 
@@ -204,6 +227,8 @@ class RBFNetworkRegressor(_RadialNetwork, CoefficientRegressor):
         The units' standard deviation, in root mean square distances of a row from the mean row.
         By default the best of 0.4, 1 and 3 by leave-one-out error, or 1 for classes.
     random_state : int, default=0
+    quick : bool, default=False
+        Up to 500 unweighted rows, find the centres by Ward's method in place of k-means.
 
     References
     ----------
@@ -236,7 +261,7 @@ class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
 
     Parameters
     ----------
-    n_centres, width, random_state
+    n_centres, width, random_state, quick
         As in `RBFNetworkRegressor`.
 
     References

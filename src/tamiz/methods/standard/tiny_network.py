@@ -1,4 +1,4 @@
-"""One hidden layer of tanh units, fitted to a few dozen rows by compiled L-BFGS (Nocedal 1980).
+"""One hidden layer of tanh units, fitted to a small table by compiled L-BFGS (Nocedal 1980).
 
 At this size, nearly all of scikit-learn's time goes on calls between its optimiser and NumPy.
 """

@@ -12,9 +12,11 @@ from tamiz.runs.partial_inputs import OUTLIER_STEPS, QUICK_METHODS, RATIO
 from tamiz.studies.common.plans import cross, distinct
 
 if TYPE_CHECKING:
+    from tamiz.engine.cells import Grid
     from tamiz.studies.relate.settings import RelateSettings
 
 NETWORKS = ("mlp", "rbf-network")
+_QUICK_NETWORKS: Grid = {name: {"quick": [True]} for name in NETWORKS}
 _MARGIN = 0.15
 IMPUTATIONS = ("impute-mean", "impute-kind", "impute-regression")
 _COLUMN_PARAMETER = {"per-size": "size", RATIO: "size", "impute-kind": "kind"}
@@ -48,7 +50,8 @@ class Case:
             steps = [choice, *steps[:2]]
         axes = {key: [value] for key, value in parameters.items()} | settings.grid.get(choice, {})
         chain = "+".join([self.size, self.outliers, *steps])
-        return cross([chain], methods, settings.grid | {choice: axes}, 0)
+        grid = ({} if settings.method else _QUICK_NETWORKS) | settings.grid | {choice: axes}
+        return cross([chain], methods, grid, 0)
 
 
 _WITH_NETWORKS = (
