@@ -80,7 +80,7 @@ def ways(feature, name, scratch):
     match feature:
         case "inspect":
             read = tamiz.read_table if name in TABLES else tamiz.read_catalog
-            return files, lambda: read(*files)
+            return files[:1], lambda: read(files[0])
         case "predict":
             return [run, *files], lambda: tamiz.Run(run).predict(*files)
         case "report":
