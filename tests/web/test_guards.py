@@ -187,3 +187,13 @@ def test_a_download_holds_the_run_and_nothing_else(app):
     names = zipfile.ZipFile(io.BytesIO(app.get("/run/download", run="older/numbers").content))
     assert "numbers/summary.json" in names.namelist()
     assert all(name.startswith("numbers/") for name in names.namelist())
+
+
+def test_the_other_half_of_a_fold_may_not_lead_outside(app, outside):
+    (folds := app.folder / "folds").mkdir()
+    shutil.copy(app.folder / "t.csv", folds / "t-5-1tra.dat")
+    (folds / "t-5-1tst.dat").symlink_to(outside)
+    for path in ("/study/plan", "/study/start"):
+        answer = app.post(path, study="compare", file="folds/t-5-1tra.dat")
+        assert "t-5-1tst.dat is not in the app" in answer.text
+        assert SECRET not in answer.text

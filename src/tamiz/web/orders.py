@@ -13,6 +13,7 @@ from tamiz.seismic.polygon_files import is_polygon_file
 from tamiz.studies import STUDIES, study_call
 from tamiz.studies.common.settings import Execution, Settings
 from tamiz.studies.common.sources import IN_MEMORY
+from tamiz.tables.folds import fold_pairs
 from tamiz.tables.options import CatalogOptions
 from tamiz.web.forms import names_file, texts
 from tamiz.web.workspace import NotFoundError
@@ -138,8 +139,20 @@ class Order:
         given |= {"zone": list(map(from_folder, given["zone"]))} if "zone" in given else {}
         return cls(study, [from_folder(path) for path in listed(record["data"])], given)
 
+    @property
+    def files_read(self) -> list[str]:
+        """`files`, and the other half of each KEEL fold among them, which a study finds itself."""
+        try:
+            pairs = [pair for each in fold_pairs(self.files).pairs.values() for pair in each]
+        except InputError:
+            # A study that pairs folds stops at the same error, before it reads any.
+            pairs = []
+        return [*self.files, *(half.as_posix() for pair in pairs for half in pair)]
+
     def confined(self, workspace: Workspace) -> Order:
         for name in self.files:
+            workspace.require_file(name)
+        for name in self.files_read:
             workspace.require_file(name)
         confine(self.study.options, self.given, workspace)
         return self

@@ -47,7 +47,7 @@ def form(visit: Visit) -> Response:
 def _planned(visit: Visit) -> tuple[Order, Preview]:
     order = _order(visit).confined(visit.workspace)
     named = (order.given.get(option.name) for option in order.study.options if names_file(option))
-    versions = tuple(map(visit.workspace.version, [*order.files, *filter(None, named)]))
+    versions = tuple(map(visit.workspace.version, [*order.files_read, *filter(None, named)]))
     with _PLANNING:
         return order, _preview(order.study, tuple(order.files), json.dumps(order.given), versions)
 
