@@ -4,7 +4,7 @@ import html
 import re
 import shlex
 from dataclasses import dataclass
-from typing import Literal
+from typing import Annotated, Literal
 
 import pytest
 import typer
@@ -48,6 +48,7 @@ def test_a_new_option_gets_a_fitting_control_and_reaches_the_command():
         mode: Literal["a", "b"] = option("New", "NAME", "A choice.", "a")
         weights: list[str] = option("New", "COL", "Some columns.", [])
         depth: int = option("New", "N", "A number.", 3)
+        limit: Annotated[float, "positive"] | Literal["none"] | None = option("New", "X", "Either.")
         hook: object = option(None, "", "For Python only.")
 
     fields = Form.of(offered(New), {}, columns=["u", "v"]).panels["New"]
@@ -55,6 +56,7 @@ def test_a_new_option_gets_a_fitting_control_and_reaches_the_command():
         ("switch", []),
         ("select", ["a", "b"]),
         ("checklist", ["u", "v"]),
+        ("text", []),
         ("text", []),
     ]
     sent = {"robust": ["on"], "weights": ["u", "it's; $(v)"]}

@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 from functools import cache
-from typing import TYPE_CHECKING, Literal, get_args, get_origin
+from types import NoneType
+from typing import TYPE_CHECKING, Annotated, Literal, get_args, get_origin
 
 from tamiz.core.options import listed
 from tamiz.methods.names import METHODS
@@ -37,6 +38,12 @@ _LABELS = {
     "mc": "Completeness (Mc)",
     "at": "Moment (UTC)",
     "horizon": "Window in days",
+    "budget": "Budget in minutes",
+    "time_limit": "Time limit in seconds",
+    "min_depth": "Least depth in km",
+    "max_depth": "Greatest depth in km",
+    "refit_every": "Days between fits",
+    "level": "Noise levels (%)",
     "jobs": "Processes",
     "decimal": "Decimal mark",
     "missing": "Missing-value mark",
@@ -195,7 +202,7 @@ def _literals(hint: object) -> list[str]:
     """The values of a type that is made of literals alone, such as `list[Literal["a", "b"]]`."""
     if get_origin(hint) is Literal:
         return [str(value) for value in get_args(hint)]
-    parts = get_args(hint)
-    if any(part in (int, float, str) for part in parts):
-        return []
-    return [value for part in parts for value in _literals(part)]
+    if get_origin(hint) is Annotated:
+        return _literals(get_args(hint)[0])
+    each = [_literals(part) for part in get_args(hint) if part is not NoneType]
+    return [value for values in each for value in values] if all(each) else []
