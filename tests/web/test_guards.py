@@ -197,3 +197,15 @@ def test_the_other_half_of_a_fold_may_not_lead_outside(app, outside):
         answer = app.post(path, study="compare", file="folds/t-5-1tra.dat")
         assert "t-5-1tst.dat is not in the app" in answer.text
         assert SECRET not in answer.text
+
+
+@pytest.mark.parametrize("linked", ["summary.json", "models", "advice.json"])
+def test_a_run_with_a_link_is_shown_as_damaged_and_can_be_deleted(app, outside, linked):
+    copy = app.folder / "with-link"
+    shutil.copytree(app.folder / "classes", copy, ignore=shutil.ignore_patterns(linked))
+    (copy / linked).symlink_to(outside.with_name("other-run") / linked)
+    assert app.state("with-link") == "damaged"
+    assert "/runs/delete" in app.get("/run", run="with-link").text
+    for path in ("report", "download", "predict", "leaderboard", "advice", "results.csv"):
+        assert "holds a link" in app.get(f"/run/{path}", run="with-link").text
+    assert app.post("/runs/delete", run="with-link").status_code == 200

@@ -57,18 +57,12 @@ class Shelved:
         """The summary's main data sets."""
         return [entry for entry in self.summary.get("datasets", []) if entry.get("primary", True)]
 
-    def refuse_links(self) -> None:
-        if link := next((path for path in self.path.rglob("*") if path.is_symlink()), None):
-            raise InputError(
-                f"{visible(self.name)} holds a link, {visible(link.name)}, which could lead out "
-                "of the app's folder. Put a copy of the file in its place."
-            )
-
     def open(self) -> Run:
         """The finished run. It is kept open, so that its models are loaded only once."""
+        if self.state == "damaged":
+            raise InputError(self.status.error or "")
         if self.state != "finished":
             raise InputError(f"{visible(self.name)} has no results yet.")
-        self.refuse_links()
         return _opened(self.name, self.changed)
 
     def order(self, workspace: Workspace, jobs: Jobs) -> Order:
@@ -121,18 +115,29 @@ def _look(visit: Visit, name: str) -> Shelved | None:
     else:
         return None
     about = name, folder.path, Study(study), [visible(f) for f in files if f != IN_MEMORY]
-    if folder.finished and workspace.holds(f"{name}/summary.json"):
-        changed = (folder.path / "summary.json").stat().st_mtime
-        try:
+    finished = folder.finished
+    try:
+        if finished or not alive:
+            _refuse_links(name, folder)
+        if finished:
+            changed = (folder.path / "summary.json").stat().st_mtime
             return Shelved(*about, changed, "finished", summary=Run(name).summary)
-        except InputError as error:
-            return Shelved(*about, changed, "damaged", Status(error=error.for_command))
+    except InputError as error:
+        return Shelved(*about, marker.stat().st_mtime, "damaged", Status(error=error.for_command))
     status = job.status()
     if alive:
         state = "stopping" if job.stop.exists() else "waiting" if status.waiting else "running"
     else:
         state = "elsewhere" if folder.in_use else "failed" if status.error else "stopped"
     return Shelved(*about, marker.stat().st_mtime, state, status)
+
+
+def _refuse_links(name: str, folder: RunFolder) -> None:
+    if link := next((path for path in folder.path.rglob("*") if path.is_symlink()), None):
+        raise InputError(
+            f"{visible(name)} holds a link, {visible(link.name)}, which could lead out "
+            "of the app's folder. Put a copy of the file in its place."
+        )
 
 
 def _record(folder: RunFolder) -> Document | None:

@@ -21,7 +21,6 @@ if TYPE_CHECKING:
 def overview(visit: Visit) -> Response:
     run = find_run(visit)
     if run.state == "finished":
-        run.open()
         return page("run_report.html", run=run)
     order = None if run.state == "damaged" else run.order(visit.workspace, visit.jobs)
     return page("run_progress.html", run=run, order=order)
