@@ -4,6 +4,7 @@ import asyncio
 import html
 import http.client
 import io
+import os
 import shutil
 import stat
 import zipfile
@@ -184,6 +185,7 @@ def test_users_text_stays_text(app, markup):
 
 
 def test_a_download_holds_the_run_and_nothing_else(app):
+    os.utime(app.folder / "older/numbers/report.html", (0, 0))
     names = zipfile.ZipFile(io.BytesIO(app.get("/run/download", run="older/numbers").content))
     assert "numbers/summary.json" in names.namelist()
     assert all(name.startswith("numbers/") for name in names.namelist())

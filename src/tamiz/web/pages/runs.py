@@ -6,6 +6,7 @@ import shutil
 import tempfile
 from pathlib import Path
 from typing import TYPE_CHECKING
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from starlette.background import BackgroundTask
 from starlette.responses import FileResponse, Response
@@ -62,9 +63,14 @@ def download(visit: Visit) -> Response:
     run = find_run(visit)
     run.open()
     scratch = tempfile.TemporaryDirectory()
-    archive = shutil.make_archive(f"{scratch.name}/run", "zip", run.path.parent, run.path.name)
+    archive = Path(scratch.name, "run.zip")
+    # Some ways of copying date a file 1970, which is before any date that a zip file can hold.
+    with ZipFile(archive, "w", ZIP_DEFLATED, strict_timestamps=False) as packed:
+        for path in sorted(run.path.rglob("*")):
+            if path.is_file() and path.resolve() == path:
+                packed.write(path, path.relative_to(run.path.parent))
     name = f"{run.path.name}.zip"
-    return FileResponse(Path(archive), filename=name, background=BackgroundTask(scratch.cleanup))
+    return FileResponse(archive, filename=name, background=BackgroundTask(scratch.cleanup))
 
 
 def confirm_deleting(visit: Visit) -> Response:
