@@ -4,8 +4,12 @@ import html
 import re
 import shutil
 from pathlib import Path
+from types import SimpleNamespace
 
+import pandas as pd
 import pytest
+
+from tamiz.web.leaderboard import leaderboard
 
 OLD_RUNS = Path(__file__).parents[1] / "fixtures/format-1"
 
@@ -43,3 +47,15 @@ def test_a_catalog_with_an_unknown_column_asks_which_it_is(app):
     assert 'data-answers="columns" value="magnitude=grandeur">grandeur<' in asked
     read = app.post("/data/read", file="events.csv", columns="magnitude=grandeur").text
     assert "catalog of 8 events" in read
+
+
+def test_a_backtests_leaderboard_has_the_best_first_in_words():
+    scores = {"time": [-3, -2], "space": [-15, -13], "total": [-18, -15]}
+    results = pd.DataFrame({"dataset": "zone", "name": ["etas", "model"], **scores})
+    board = leaderboard(SimpleNamespace(study="backtest", results=results), {"name": "zone"})
+    assert board.iloc[0].to_dict() == {
+        "Model": "Tamiz's model",
+        "In all": -15,
+        "When": -2,
+        "Where": -13,
+    }

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from tamiz.evaluation.metrics import ERRORS
+from tamiz.report.sentences.backtest import MODEL_NAMES
 from tamiz.report.sentences.common import METRIC_NAMES
 
 if TYPE_CHECKING:
@@ -22,6 +23,8 @@ def leaderboard(run: Run, entry: Document) -> pd.DataFrame:
     # A name that a spreadsheet would run is written with an apostrophe.
     rows = results[results["dataset"].isin([entry["name"], f"'{entry['name']}"])]
     rows, metric = rows.drop(columns="dataset"), entry.get("metric", "")
+    if run.study == "backtest":
+        return _likelihoods(rows)
     if metric not in rows:
         return rows
     # A noise study has more rows for a model, and the first is without noise.
@@ -47,6 +50,13 @@ def leaderboard(run: Run, entry: Document) -> pd.DataFrame:
     )
     board = board.sort_values(board.columns[0], ascending=metric in ERRORS, kind="stable")
     return board.dropna(axis=1, how="all").reset_index()
+
+
+def _likelihoods(rows: pd.DataFrame) -> pd.DataFrame:
+    """A backtest's forecasts, under the report's names and the best first."""
+    headings = {"name": "Model", "total": "In all", "time": "When", "space": "Where"}
+    board = rows.sort_values("total", ascending=False).replace({"name": MODEL_NAMES})
+    return board[list(headings)].rename(columns=headings)
 
 
 def _roles(entry: Document, name: str) -> str:
