@@ -52,7 +52,9 @@ def test_a_terminals_unfinished_run_is_shown_and_a_failure_gives_its_cause(app):
     (copy / "study.toml").write_text(record.replace('sha256 = "', 'sha256 = "0'))
     app.post("/run/resume", run="unfinished")
     app.wait("unfinished", "failed")
-    assert "other or changed input" in app.get("/run", run="unfinished").text
+    failed = app.get("/run", run="unfinished").text
+    assert "other or changed input" in failed
+    assert "To start afresh" in failed
     (copy / "summary.json").write_text("{")
     assert app.state("unfinished") == "damaged"
     assert "Damaged" in app.get("/runs").text

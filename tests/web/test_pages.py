@@ -59,3 +59,9 @@ def test_a_backtests_leaderboard_has_the_best_first_in_words():
         "When": -2,
         "Where": -13,
     }
+
+
+def test_a_form_for_a_file_that_cannot_be_read_leads_to_the_question(app):
+    (app.folder / "dated.csv").write_text("day,y\n03/04/2010,1\n05/06/2011,2\n")
+    answer = app.get("/study", study="compare", file="dated.csv")
+    assert answer.headers["location"] == "/data?file=dated.csv&as=table"

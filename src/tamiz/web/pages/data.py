@@ -9,6 +9,7 @@ from tamiz.web.forms import Form
 from tamiz.web.grids import Grid
 from tamiz.web.orders import Study, entered
 from tamiz.web.reading import READING_OPTIONS, read_files
+from tamiz.web.templating import address
 from tamiz.web.visits import page, route
 
 if TYPE_CHECKING:
@@ -23,6 +24,12 @@ _MOST_COLUMNS = 200
 def data(visit: Visit) -> Response:
     form = Form.of(READING_OPTIONS, entered(READING_OPTIONS, visit.texts))
     return page("data.html", files=visit.files(), form=form, kind=visit.text("as"))
+
+
+def settle_first(visit: Visit, kind: str) -> Response:
+    """Lead from files that cannot be read to the page that asks what they mean."""
+    reading = entered(READING_OPTIONS, visit.texts)
+    return visit.go_to(address("/data", file=visit.files(), **{"as": kind}, **reading))
 
 
 def what_was_read(visit: Visit) -> Response:

@@ -21,6 +21,7 @@ from tamiz.web.forecast_view import VIEW
 from tamiz.web.forms import Form, texts
 from tamiz.web.job_files import Call
 from tamiz.web.orders import command_line, confine, entered, offered
+from tamiz.web.pages.data import settle_first
 from tamiz.web.pages.start import saved_uploads
 from tamiz.web.reading import read_files
 from tamiz.web.shelf import find_run
@@ -47,8 +48,7 @@ def form(visit: Visit) -> Response:
     try:
         catalog = read_files(visit, "catalog").frame
     except InputError:
-        # That page asks whatever has to be settled, and leads back here.
-        return visit.go_to(address("/data", file=files, **{"as": "catalog"}, **reading))
+        return settle_first(visit, "catalog")
     return page(
         "forecast.html",
         files=files,

@@ -7,11 +7,13 @@ import threading
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from tamiz.core.errors import InputError
 from tamiz.runs.folder import RunFolder
 from tamiz.studies.common.preview import Preview, preview
 from tamiz.web.forms import Form, names_file, texts
 from tamiz.web.job_files import Call
 from tamiz.web.orders import Order, Study, entered, offered
+from tamiz.web.pages.data import settle_first
 from tamiz.web.reading import read_files
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
@@ -32,9 +34,13 @@ def _order(visit: Visit) -> Order:
 
 def form(visit: Visit) -> Response:
     order = _order(visit)
-    study, read = order.study, read_files(visit, order.study.kind)
-    files = [file.name for file in visit.workspace.data_files() if file.name not in order.files]
+    study = order.study
     reading = entered(offered(study.settings.reader), visit.texts)
+    try:
+        read = read_files(visit, study.kind)
+    except InputError:
+        return settle_first(visit, study.kind)
+    files = [file.name for file in visit.workspace.data_files() if file.name not in order.files]
     return page(
         "study.html",
         study=study,
