@@ -79,6 +79,7 @@ def test_from_an_ambiguous_file_to_the_verdict_of_its_command(
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     expect(page.get_by_text("A table of 90 rows and 4 columns.")).to_be_visible()
+    expect(page.locator("#read")).to_be_focused()
     check_screen(page)
 
     page.get_by_role("link", name="Predict a column").click()

@@ -8,7 +8,7 @@
 //
 // Attributes are read with getAttribute, since fields named "method" or "dataset" hide properties.
 import { clearProblems, linkFlags, showProblem } from "./problems.js";
-import { ask, element, on, setValue } from "./server.js";
+import { ask, element, fill, on, setValue } from "./server.js";
 
 const PAUSE_MS = 300;
 const states = new WeakMap();
@@ -28,7 +28,7 @@ async function send(form, action, { asked }) {
   region.ariaBusy = "true";
   if (region.dataset.busyWords) {
     const spinner = element("span", { className: "spinner" });
-    region.replaceChildren(element("p", { className: "waiting" }, spinner, region.dataset.busyWords));
+    fill(region, element("p", { className: "waiting" }, spinner, region.dataset.busyWords));
   }
   const { ok, data, part } = await ask(action, new FormData(form));
   if (data?.address) {
@@ -40,7 +40,7 @@ async function send(form, action, { asked }) {
   region.ariaBusy = "false";
   clearProblems(form);
   if (!ok) return showProblem(form, region, part, { asked });
-  region.replaceChildren(part);
+  fill(region, part);
   linkFlags(form, region);
   region.dispatchEvent(new Event("tamiz:filled", { bubbles: true }));
   if (asked) region.scrollIntoView({ block: "nearest" });

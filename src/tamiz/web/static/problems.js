@@ -1,5 +1,5 @@
 // Putting the server's message beside the field that it is about.
-import { element, on } from "./server.js";
+import { element, fill, on } from "./server.js";
 
 const CONTROLS = "summary, select, textarea, input:not([type=file])";
 
@@ -53,7 +53,7 @@ export function clearProblems(form) {
 export function showProblem(form, region, part, { asked }) {
   const problem = part.querySelector(".problem");
   const field = problem && fieldFor(form, problem.textContent);
-  region.replaceChildren(part);
+  fill(region, part);
   if (!field) {
     linkFlags(form, region);
     if (asked) region.scrollIntoView({ block: "nearest" });

@@ -32,6 +32,15 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
+/** Replace a region's contents. If the keyboard's focus was among them, it stays in the region. */
+export function fill(region, ...children) {
+  const focused = region.contains(document.activeElement);
+  region.replaceChildren(...children);
+  if (!focused) return;
+  region.tabIndex = -1;
+  region.focus({ preventScroll: true });
+}
+
 /** Handle an event from any element that fits the selector, now or later. */
 export function on(type, selector, handle) {
   document.addEventListener(type, (event) => {
