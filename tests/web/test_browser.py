@@ -202,3 +202,10 @@ def test_a_drawn_zone_gets_a_forecast_and_its_exports(page, app):
         downloads.append(download.value.path().read_text())
     assert page.locator(".outlook h2").inner_text().replace(">", "&gt;") in downloads[0]
     assert json.loads(downloads[1])["name"] == "drawn-zone"
+
+
+def test_long_column_names_leave_room_for_their_profile(page, app):
+    (app.folder / "wordy.csv").write_text(f"{'a long name ' * 12},y\n1,2\n3,4\n")
+    page.goto("/data?file=wordy.csv")
+    columns = page.get_by_role("region", name="Columns")
+    assert columns.evaluate("(box) => box.scrollWidth <= box.clientWidth")
