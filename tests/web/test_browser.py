@@ -158,6 +158,7 @@ def test_an_uploaded_file_is_predicted(page, app, markup):
     page.goto("/run/predict-file?run=classes")
     page.get_by_label("Upload").set_input_files(app.folder / "t.csv")
     expect(page.get_by_role("heading", name="120 predictions")).to_be_visible()
+    expect(page.locator(".board td:first-child").last).to_have_text("120")
     check_screen(page)
     with page.expect_download() as download:
         page.get_by_role("link", name="Download as CSV").click()

@@ -175,6 +175,8 @@ def for_a_file(visit: Visit) -> Response:
         headers = {"Content-Disposition": 'attachment; filename="predictions.csv"'}
         return Response(to_csv(predicted), media_type="text/csv", headers=headers)
     shown = predicted.head(_ROWS_SHOWN)
+    if "row" not in shown:
+        shown.insert(0, "row", range(1, len(shown) + 1))
     choice = {"dataset": chosen.dataset, "model": chosen.model}
     return chosen.page(
         "predictions.html",
