@@ -48,3 +48,12 @@ def test_one_great_sequence_does_not_decide_the_threshold():
     rows = [np.append(*pair) for pair in zip((times, chances, y), burst, strict=True)]
     assert rule.threshold(*rows, np.arange(4000)) == pytest.approx(calm, rel=0.2)
     assert 0.015 < alarm_periods(times[chances > calm], 5.0)[:, 1].sum() / 5000 < 0.1
+
+
+def test_an_alarm_stays_alive_when_the_catalog_has_grown_quieter():
+    rng, times = np.random.default_rng(0), np.arange(0.0, 7300, 5)
+    chances = rng.random(len(times)) * np.where(times < 5000, 0.5, 0.2)
+    y = 1 * (rng.random(len(times)) < chances)
+    rule = AlarmRule(Goal("balanced_accuracy"), horizon=5)
+    threshold = rule.threshold(times, chances, y, np.arange(len(y)))
+    assert np.mean(chances[times > 5500] > threshold) == pytest.approx(0.02, abs=0.01)

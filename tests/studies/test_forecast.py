@@ -89,6 +89,30 @@ def test_a_larger_mainshock_gives_a_larger_forecast(chile):
     assert entries[3]["probability"] > 0.8 > 0.4 > entries[0]["probability"]
 
 
+def test_the_mainshock_is_the_one_that_matters_now(chile):
+    def named(zone, at, *events):
+        forecast = tamiz.forecast(with_events(chile, *events), zone=zone, at=at, mc=5.2, **QUICK)
+        return forecast.zones[0].mainshock
+
+    just_outside = named((-33, -70, 120), "1985-01-01T01:00", ("1985-01-01", 7.8))
+    assert (just_outside.magnitude, just_outside.active) == (7.8, True)
+    long_after = named("Valparaíso", "1995-01-01", ("1985-01-01", 8.5), ("1993-01-01", 6.3))
+    assert (long_after.magnitude, long_after.active) == (6.3, False)
+
+
+def test_a_quiet_year_is_forecast_like_the_years_before(shared):
+    catalog = tamiz.read_catalog(shared / "data/catalogs/japan_usgs_2000-2026.csv")
+    year = tamiz.forecast(catalog, at="2018-01-01", magnitude=5, horizon=365, simulations=200)[0]
+    came = catalog[catalog["magnitude"] >= 5].groupby(catalog["time"].dt.year).size()
+    assert year["lower"] < came[2018] < year["upper"]
+    assert year["median"] == pytest.approx(came.loc[2015:2017].mean(), rel=0.3)
+
+
+def test_mc_rises_when_a_catalog_has_lately_stopped_listing_small_events(shared):
+    catalog = shared / "data/catalogs/chile_central_south_usgs_2000-2025.csv"
+    assert tamiz.forecast(catalog, at="2010-03-06", magnitude=5, **QUICK)[0]["mc"] > 4.1
+
+
 def test_the_forecast_learns_from_the_sequence_so_far(chile):
     def after(n_aftershocks):
         lags = pd.to_timedelta(np.geomspace(0.02, 0.95, n_aftershocks), unit="D").round("s")

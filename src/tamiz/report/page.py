@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from tamiz.core.wording import some
+from tamiz.core.wording import counted, some
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.drawing import Request, draw
 from tamiz.report.sentences import common
@@ -83,7 +83,7 @@ def fill(template: str, values: dict[str, object], map_: Map = map) -> tuple[str
         lstrip_blocks=True,
     )
     environment.filters |= {
-        f.__name__: f for f in (common.number, common.signed, common.span, some)
+        f.__name__: f for f in (common.number, common.signed, common.span, some, counted)
     }
     environment.tests["nan"] = math.isnan
     environment.globals |= {

@@ -12,6 +12,7 @@ from tamiz.evaluation.goal import Goal, best_threshold
 # The years after a great earthquake would take up any share of the whole.
 _LEAST_TIME, _MOST_TIME = 0.02, 0.08
 _FEWEST_PARTS = 5
+_LATEST_PART = 0.25
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,9 @@ class AlarmRule:
             return best
         years = max(round((times[-1] - times[0]) / 365.25), _FEWEST_PARTS)
         low, high = (self._for_share(times, chances, s, years) for s in (_MOST_TIME, _LEAST_TIME))
-        return min(max(best, low), high)
+        # A catalog that has grown quieter would otherwise never reach the threshold again.
+        late = times >= times[-1] - max(_LATEST_PART * np.ptp(times), 365.25)
+        return min(max(best, low), high, self._for_share(times[late], chances[late], _LEAST_TIME))
 
     def _for_share(
         self, times: np.ndarray, chances: np.ndarray, share: float, parts: int = 1

@@ -133,7 +133,9 @@ class Recording:
             edges = np.linspace(days[0], days[-1], 13)[1:-1]
         cuts, bounds = [0], [float(days[0])]
         for edge, cut in zip(edges, np.searchsorted(days[calm], edges), strict=True):
-            if min(cut - cuts[-1], calm.sum() - cut) >= _PERIOD_EVENTS:
+            before, after = magnitudes[calm][cuts[-1] : cut], magnitudes[calm][cut:]
+            enough = len(after) >= _PERIOD_EVENTS or _stopped_listing(before, after)
+            if len(before) >= _PERIOD_EVENTS and enough:
                 cuts.append(cut)
                 bounds.append(float(edge))
         self._parts = np.split(magnitudes[calm], cuts[1:])
@@ -160,6 +162,13 @@ class Recording:
     def count_from(self, first: int, mc: float) -> int:
         """The events of `mc` or more from this period on, but for those just after large ones."""
         return sum(int(np.sum(part >= mc - TOLERANCE)) for part in self._parts[first:])
+
+
+def _stopped_listing(before: np.ndarray, after: np.ndarray) -> bool:
+    """Whether a catalog's few latest events show that it no longer lists the small ones."""
+    if min(len(before), len(after)) < _STABLE_EVENTS / 2:
+        return False
+    return bool(np.quantile(after, 0.25) - np.quantile(before, 0.25) > 2 * NOTABLE_CHANGE)
 
 
 def new_years(first: float, last: float) -> np.ndarray:

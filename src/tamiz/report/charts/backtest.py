@@ -33,7 +33,7 @@ def rate_map(zone: Zone, picture: RateMap) -> Figure:
     base.rates(Grid.over(zone, picture.step), picture.rates, "events a year in 1,000 km²")
     sizes = 4 * 2.5 ** (picture.magnitudes - picture.magnitudes.min())
     x = base.x(picture.longitudes)
-    ax.scatter(x, picture.latitudes, sizes, facecolors="none", edgecolors=INK, linewidths=0.35)
+    ax.scatter(x, picture.latitudes, sizes, facecolors="none", edgecolors=INK, linewidths=0.55)
     return figure
 
 

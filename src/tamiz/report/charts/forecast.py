@@ -33,7 +33,7 @@ def sequence_map(forecast: ZoneForecast) -> Figure:
     shown = events[np.argsort(history.magnitudes[events], kind="stable")[-_MOST_EVENTS:]]
     label = "aftershocks" if len(shown) == len(events) else f"largest {len(shown):,} aftershocks"
     x, y = base.x(history.longitudes[shown]), history.latitudes[shown]
-    base.ax.plot(x, y, ".", color=INK, markersize=2, markeredgewidth=0, alpha=0.6, label=label)
+    base.ax.plot(x, y, ".", color=INK, markersize=5, mfc="white", markeredgewidth=0.4, label=label)
     return _with_mainshock(figure, base, forecast)
 
 

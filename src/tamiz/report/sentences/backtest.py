@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING
 
+from tamiz.core.wording import counted
 from tamiz.report.sentences.common import signed, span
 
 if TYPE_CHECKING:
@@ -63,15 +64,16 @@ def daily(entry: BacktestEntry) -> str:
     if not days.days:
         return ""
     passes = (
-        f"Forecasts for {days.days:,} single days passed {percent(days.number_pass)} of CSEP's "
+        f"Forecasts for {counted(days.days, 'single day')}, which held "
+        f"{counted(days.observed, 'event')}, passed {percent(days.number_pass)} of CSEP's "
         "number tests"
     )
     if made := days.tested["spatial"]:
-        passes += f", and {percent(days.spatial_pass)} of the {made:,} spatial tests that were made"
+        passes += f", and {percent(days.spatial_pass)} of {counted(made, 'spatial test')}"
     if not (entry.richer and days.observed):
         return f"{passes}."
     gain = with_interval(days.gain, days.interval)
-    return f"{passes}. As daily maps, on those days' {days.observed:,} events, the gain is {gain}."
+    return f"{passes}. As daily maps, the gain is {gain}."
 
 
 def conclusions(findings: Findings) -> list[str]:

@@ -60,9 +60,11 @@ def rows(area: AreaForecast) -> list[tuple[str, list[Outlook]]]:
 def headline(forecast: ZoneForecast) -> str:
     outlooks = [o for o in forecast.areas[0].outlooks if o.horizon == forecast.main_horizon]
     main = next((each for each in outlooks if each.usual < _UNUSUAL), outlooks[-1])
+    times = times_usual(main)
+    against = "about the usual" if times == "1" else f"{times} times the usual"
     return (
         f"The chance of magnitude {main.magnitude:g} or more {within(main.horizon)} is "
-        f"{percent(main.probability)}, {times_usual(main)} times the usual."
+        f"{percent(main.probability)}, {against}."
     )
 
 

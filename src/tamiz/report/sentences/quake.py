@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.core.wording import counted
 from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.report.sentences import common
 from tamiz.report.sentences.common import number, signed, span
@@ -15,16 +16,18 @@ if TYPE_CHECKING:
 
 def probabilities(entry: QuakeEntry) -> str:
     model = entry.probability
+    bits = model.test["information_gain"]
+    verb, over = ("loses", "to") if bits < 0 else ("gains", "over")
     gain = (
-        f"{number(model.test['information_gain'])} bits a row over the base rate after events "
+        f"{verb} {number(abs(bits))} bits a row {over} the base rate after events "
         "(one bit doubles the probability given to what happened)"
     )
     if model.name == "etas":
-        return f"Probabilities come from ETAS, which gains {gain}."
+        return f"Probabilities come from ETAS, which {gain}."
     name = "ETAS with a learned correction" if model.name == "etas + correction" else model.name
     return (
-        f"Probabilities come from {name}, which gains {gain}. That is "
-        f"{signed(model.test['gain_over_etas'])} over ETAS in time alone: {_judgement(entry)}."
+        f"Probabilities come from {name}, which {gain}. That is "
+        f"{signed(model.test['gain_over_etas'])} bits over ETAS in time alone: {_judgement(entry)}."
     )
 
 
@@ -54,8 +57,20 @@ def alarm(entry: QuakeEntry) -> list[str]:
     ]
 
 
+def totals(entry: QuakeEntry) -> list[str]:
+    """A warning if the probabilities were far too high or too low in all."""
+    sums = entry.forecasts.totals.get("events")
+    if not sums or 2 / 3 < (sums["probability"] + 5) / (sums["observed"] + 5) < 3 / 2:
+        return []
+    way = "high" if sums["probability"] > sums["observed"] else "low"
+    return [
+        f"They were too {way}: they expected {counted(sums['probability'], 'row')} to come true, "
+        f"and {sums['observed']:,.0f} did."
+    ]
+
+
 def remarks(entry: QuakeEntry) -> list[str]:
-    return [*alarm(entry), probabilities(entry)]
+    return [*alarm(entry), probabilities(entry), *totals(entry)]
 
 
 def conclusions(findings: Findings) -> list[str]:

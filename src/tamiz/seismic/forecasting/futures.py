@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -10,22 +9,24 @@ import numpy as np
 from scipy.ndimage import gaussian_filter
 
 from tamiz.seismic.grids import Grid
+from tamiz.seismic.spacetime.etas import productivity
+from tamiz.seismic.spacetime.magnitudes import KNOTS, LARGEST_MAGNITUDE
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.sequence import Variation, vary
 from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
+from tamiz.seismic.spacetime.timescales import omori_weights, remaining
 
 if TYPE_CHECKING:
+    from tamiz.seismic.spacetime.model import Model
     from tamiz.seismic.spacetime.process import Process
     from tamiz.seismic.zones import Zone
 
 USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
-# Events to simulate for one horizon.
-_BUDGET = 700_000
+# Events to simulate for one horizon, by plain ETAS and by learned kernels.
+_BUDGETS = 700_000, 250_000
+_GREATEST_BRANCHING = 0.95
 # After this long without a record, the outlook is that of any past time.
 _FORGOTTEN_DAYS = 365.0
-# Learned kernels credit more of a sequence to its later generations than ETAS does, so a mainshock
-# needs this much more, in logs. It was chosen on half of benchmarks/aftershocks.py's sequences.
-_BOOST = 0.9
 _MAP_DRAWS = 300_000
 _MOST_CELLS = 150_000
 _NOISY_COUNT = 10
@@ -35,12 +36,7 @@ class Futures:
     """Continues a catalog from `at`. Nothing is known of the days from `until` to `at`."""
 
     def __init__(self, process: Process, at: float, until: float, seed: int) -> None:
-        self.at, self.until, self.seed = at, until, seed
-        # Real events keep their learned kernels, but simulated ones trigger by plain ETAS. Over
-        # many generations of a large sequence, learned kernels give far too wide a range.
-        model, self.process = process.model, copy.copy(process)
-        self._boost = 0.0 if model.network is None else _BOOST
-        self.process.model = replace(model, network=None, etas=model.etas._replace(mu=model.mu))
+        self.process, self.at, self.until, self.seed = process, at, until, seed
 
     def affordable(self, horizon: float, most: int) -> int:
         """How many catalogs can be simulated in a few seconds."""
@@ -48,7 +44,7 @@ class Futures:
         # Later generations about double the first.
         direct = float(self.process.expected(self.at, horizon)[0])
         size = max(2 * direct, horizon * model.usual_rate * (model.until - model.start > 365))
-        return int(min(max(_BUDGET / size, FEWEST_CATALOGS), most))
+        return int(min(max(_BUDGETS[model.network is not None] / size, FEWEST_CATALOGS), most))
 
     def simulate(self, horizon: float, n_catalogs: int) -> Catalogs:
         """A catalog that ran away to the simulator's cap is cut to the longest that did not."""
@@ -64,7 +60,10 @@ class Futures:
     def _variation(self, horizon: float, n_catalogs: int) -> Variation:
         process, model = self.process, self.process.model
         rng = np.random.default_rng([self.seed, 1])
-        varied = vary(process, self.until, n_catalogs, rng, self._boost)
+        varied = vary(process, self.until, n_catalogs, rng)
+        branching = varied.future * _branching(model, varied.slopes, horizon)
+        future = varied.future / np.maximum(branching / _GREATEST_BRANCHING, 1)
+        varied = replace(varied, future=future)
         if self.until == self.at:
             return varied
         # Unknown events trigger what those of an equally long spell did, at random past times.
@@ -99,6 +98,20 @@ class Futures:
         counts = _smoothed(grid, np.bincount(cells[cells >= 0], minlength=len(grid)))
         total = max(len(simulated.days), 0.5) / simulated.n_catalogs
         return grid, total * counts / counts.sum()
+
+
+def _branching(model: Model, slopes: np.ndarray, horizon: float) -> np.ndarray:
+    """For each catalog's slopes, an event's mean number of direct aftershocks within the horizon.
+
+    A fit to a short or odd catalog can put this above 1, which no real region keeps up.
+    """
+    etas, law = model.etas, model.magnitudes
+    edges = np.linspace(0, LARGEST_MAGNITUDE - law.floor, 100)
+    covered = np.clip(edges - KNOTS[:-1, None], 0, np.diff(KNOTS)[:, None])
+    above = law.share_above(law.floor + edges) * 10 ** ((law.slopes - slopes) @ covered)
+    children = productivity(etas, (edges[1:] + edges[:-1]) / 2)
+    soon = omori_weights(etas.c, etas.p, etas.tau) @ (1 - remaining(np.array([horizon]))[0])
+    return -np.diff(above, axis=1) @ children * soon
 
 
 def _smoothed(grid: Grid, counts: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
+from tamiz.core.wording import counted
 from tamiz.seismic.features.completeness import TOLERANCE
 from tamiz.seismic.forecasting.fitting import YEAR, fit_or_assume
 from tamiz.seismic.forecasting.futures import USUAL_CATALOGS, Futures, within
@@ -77,7 +78,7 @@ class Forecaster:
         self.fitted = fit_or_assume(self.around, start, until, request.seed)
         self.process = Process(self.fitted.model, history)
         self.futures = Futures(self.process, known.at, known.until, request.seed)
-        self.mainshock = latest_mainshock(history, self.around.inside, known.at)
+        self.mainshock = latest_mainshock(history, zone, known.at)
 
     def issue(self) -> ZoneForecast:
         request, mainshock = self.request, self.mainshock
@@ -137,8 +138,8 @@ class Forecaster:
         model, notices = self.fitted.model, list(self.fitted.notes)
         if model.n_events < _LITTLE_HISTORY or model.until - model.start < YEAR:
             notices.append(
-                f"There is little history ({model.n_events:,} events in "
-                f"{model.until - model.start:,.0f} days), so the forecast leans on typical "
+                f"There is little history ({counted(model.n_events, 'event')} in "
+                f"{counted(model.until - model.start, 'day')}), so the forecast leans on typical "
                 "sequences elsewhere, and the usual level is a rough guess. Give a longer catalog."
             )
         days = self.around.history.days[self.around.inside][-_RECENT_EVENTS:]

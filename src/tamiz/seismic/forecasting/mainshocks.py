@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+import shapely
 
 from tamiz.seismic.aftershocks import duration_days, reach_km
 from tamiz.seismic.outlines import distance_km
@@ -39,32 +40,46 @@ class Mainshock:
         return Zone(name, self.latitude, self.longitude, round(float(reach_km(self.magnitude))))
 
 
-def latest_mainshock(history: History, inside: np.ndarray, at: float) -> Mainshock | None:
-    """Of the events marked `inside`, the large one with the highest rate of aftershocks at `at`.
+def latest_mainshock(history: History, zone: Zone, at: float) -> Mainshock | None:
+    """The active large earthquake with the highest rate of aftershocks, or else the latest one.
 
     An earthquake is large if it is of magnitude 6, or is a unit above Mc and of a size that comes
-    at most three times a year. Its sequence is active for a month, ten times as long for each
-    unit more, and at most for a year or its aftershock window. An aftershock of an active sequence
-    stands for its mainshock.
+    to the zone at most three times a year. Its sequence is active for a month, ten times as long
+    for each unit more, and at most for a year or its aftershock window. One that is up to half a
+    unit smaller is active for its shorter time, and so is one whose aftershocks reach into the
+    zone. An aftershock stands for its mainshock.
     """
-    days, sizes = history.days[inside], history.magnitudes[inside]
-    if len(days) == 0:
+    days, sizes = history.days, history.magnitudes
+    latitudes, longitudes = history.latitudes, history.longitudes
+    inside = zone.covers(latitudes, longitudes)
+    if not inside.any():
         return None
-    latitudes, longitudes = history.latitudes[inside], history.longitudes[inside]
-    rank = int(_LARGE_A_YEAR * max(at - history.days[0], _YEAR) / _YEAR)
-    rare = np.sort(sizes)[-rank:][0]
-    large = min(max(rare, history.mc + _LEAST_ABOVE_MC), _ALWAYS_LARGE)
-    ages = at - days
-    lasts = np.minimum(_SHORTEST_SEQUENCE * 10 ** (sizes - large), duration_days(sizes)).clip(
-        max=_YEAR
+    rank = int(_LARGE_A_YEAR * max(at - days[0], _YEAR) / _YEAR)
+    least = min(history.mc + _LEAST_ABOVE_MC, _ALWAYS_LARGE)
+    large = float(np.clip(np.sort(sizes[inside])[-rank:][0], least, _ALWAYS_LARGE))
+    lasts = np.minimum(_SHORTEST_SEQUENCE * 10 ** (sizes - large), duration_days(sizes))
+    lasts = lasts.clip(max=_YEAR) * (sizes >= max(large - 0.5, least))
+    active = at - days < lasts
+    outside = active & ~inside
+    active[outside] = _km_from(zone, latitudes[outside], longitudes[outside]) < reach_km(
+        sizes[outside]
     )
-    active = (sizes >= large) & (ages <= lasts)
-    candidates = active if active.any() else sizes >= min(large, sizes.max())
-    # By Omori's and Utsu's laws, this is the log of the rate, give or take a constant.
-    top = int(np.where(candidates, sizes - np.log10(ages + 0.05), -np.inf).argmax())
+    if active.any():
+        # By Omori's and Utsu's laws, this is the log of the rate, give or take a constant.
+        top = int(np.where(active, sizes - np.log10(at - days + 0.05), -np.inf).argmax())
+        owners = active
+    else:
+        top = int(np.flatnonzero(inside & (sizes >= min(large, sizes[inside].max())))[-1])
+        owners = inside & (days[top] - days < lasts)
     apart = distance_km(latitudes[top], longitudes[top], latitudes, longitudes)
-    owners = active & (apart <= reach_km(sizes)) & (sizes > sizes[top])
+    owners = owners & (apart <= reach_km(sizes)) & (sizes > sizes[top])
     if owners.any():
         top = int(np.where(owners, sizes, -np.inf).argmax())
     place = float(latitudes[top]), float(longitudes[top])
     return Mainshock(float(days[top]), *place, float(sizes[top]), bool(active[top]))
+
+
+def _km_from(zone: Zone, latitudes: np.ndarray, longitudes: np.ndarray) -> np.ndarray:
+    """From each point to the zone's edge."""
+    x, y = shapely.get_coordinates(zone.outline.segmentize(0.1)).T
+    return distance_km(latitudes[:, None], longitudes[:, None], y, x).min(axis=1, initial=np.inf)

@@ -37,7 +37,7 @@ from tamiz.seismic.spacetime.timescales import AVERAGE, QUICK, TERMS, Clock
 
 
 class Restraint(NamedTuple):
-    """Keeps a simulated sequence from feeding itself for longer than any real one has.
+    """Keeps a simulated sequence from feeding itself for ever.
 
     Over any run of events, their quick aftershocks may exceed `branching` for each event by no
     more than `slack`. An event above ETAS's knee counts as one at the knee.

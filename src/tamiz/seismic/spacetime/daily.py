@@ -77,7 +77,7 @@ def score_day(
         upper=float(upper),
         log_likelihood=float(log_likelihood),
         number=number_test(catalogs.catalog, catalogs.n_catalogs, len(seen)).passed,
-        spatial=None if spatial is None else spatial.passed,
+        spatial=None if spatial is None or process.model.one_epicentre else spatial.passed,
         magnitude=None if magnitude is None else magnitude.passed,
     )
 

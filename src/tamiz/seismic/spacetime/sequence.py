@@ -24,6 +24,7 @@ _PRIOR_SPREAD = 1.0
 # With this many events, a zone's own fit counts as much as a typical sequence does. That has
 # 10^(_TYPICAL + magnitude - floor) direct aftershocks from its first hour to its 30th day.
 _EVENTS_TO_TRUST, _TYPICAL = 300, -1.8
+_MAGNITUDES_TO_DOUBT = 1.5
 # However many aftershocks were seen, the next ones may decay otherwise than the model says.
 _DRIFT = 0.6
 # The chance that a silence since the last event is only the catalog's delay.
@@ -31,8 +32,6 @@ _UNREPORTED = 0.02
 _LOG_FACTORS = np.linspace(-5, 4, 181)
 _DAILY_SPREAD = 0.2
 _EVENT_SPREAD = 0.6
-# The network has learned that dense clusters go on, so in a simulation its errors feed each other.
-_LATER_GENERATIONS = 0.9
 
 
 @dataclass(frozen=True)
@@ -65,22 +64,15 @@ class Variation:
         return cls(ones, ones, ones, slopes, np.zeros(0, int), np.ones((n_catalogs, 0)), 0.0)
 
 
-def vary(
-    process: Process, start: float, n_catalogs: int, rng: np.random.Generator, boost: float = 0.0
-) -> Variation:
-    """Draw each catalog's factors from what is known before `start`.
-
-    `boost` raises the prior of the log of large events' factors.
-    """
+def vary(process: Process, start: float, n_catalogs: int, rng: np.random.Generator) -> Variation:
+    """Draw each catalog's factors from what is known before `start`."""
     model = process.model
     logs = rng.multivariate_normal(-np.diag(model.covariance) / 2, model.covariance, n_catalogs)
     background, triggering = np.exp(logs).T
     daily = rng.lognormal(-(_DAILY_SPREAD**2) / 2, _DAILY_SPREAD, n_catalogs)
     leaders = _leaders(process, start)
     factors = np.exp(rng.normal(-(_DRIFT**2) / 2, _DRIFT, (n_catalogs, len(leaders))))
-    for column, posterior in zip(
-        factors.T, _posteriors(process, leaders, start, boost), strict=True
-    ):
+    for column, posterior in zip(factors.T, _posteriors(process, leaders, start), strict=True):
         column *= np.exp(np.interp(rng.random(n_catalogs), posterior.cumsum(), _LOG_FACTORS))
     law, richer = model.magnitudes, model.network is not None
     b = np.maximum(rng.normal(law.b, law.b_error, n_catalogs), 0.3)
@@ -88,7 +80,7 @@ def vary(
     return Variation(
         background=background * daily,
         past=triggering * daily,
-        future=triggering * (_LATER_GENERATIONS if richer else 1),
+        future=triggering,
         slopes=np.outer(b / law.b, slopes),
         leaders=leaders,
         factors=factors,
@@ -106,7 +98,7 @@ def _leaders(process: Process, start: float) -> np.ndarray:
     return np.sort(recent[best[counts[best] > _FEWEST_AFTERSHOCKS]])
 
 
-def _posteriors(process: Process, leaders: np.ndarray, start: float, boost: float) -> np.ndarray:
+def _posteriors(process: Process, leaders: np.ndarray, start: float) -> np.ndarray:
     """For each leader, the chance of each of `_LOG_FACTORS`, given the events before `start`."""
     if not len(leaders):
         return np.zeros((0, len(_LOG_FACTORS)))
@@ -120,7 +112,7 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float, boost: floa
         for heights in (recorded, recorded * (edges[:-1] < days[-1]))
     )
     factors = np.exp(_LOG_FACTORS)
-    prior = (_LOG_FACTORS - _prior_means(process, leaders, boost)[:, None]) / _PRIOR_SPREAD
+    prior = (_LOG_FACTORS - _prior_means(process, leaders)[:, None]) / _PRIOR_SPREAD
     reported, unreported = -np.outer(by_now, factors), -np.outer(by_last, factors)
     before_events = np.logaddexp(reported, np.log(_UNREPORTED) + unreported) - prior**2 / 2
     own = np.array(
@@ -139,10 +131,12 @@ def _posteriors(process: Process, leaders: np.ndarray, start: float, boost: floa
     return posteriors
 
 
-def _prior_means(process: Process, leaders: np.ndarray, boost: float) -> np.ndarray:
-    """Of the log factors. Events over a magnitude below ETAS's knee get none of the `boost`."""
+def _prior_means(process: Process, leaders: np.ndarray) -> np.ndarray:
+    """Of the log factors: 0 for the zone's own fit, and less so the less that can be trusted."""
     model, excess = process.model, process.events.excess[leaders]
     early = np.diff(-remaining(np.array([1 / 24, 30.0])), axis=0)[0]
     typical = np.log(10 ** (_TYPICAL + excess) / (process.weights[leaders] @ early))
-    own = boost * np.clip(excess - model.etas.knee + 1.2, 0, 1)
-    return own + (typical - own) * _EVENTS_TO_TRUST / (_EVENTS_TO_TRUST + model.n_events)
+    # It says little of an event far larger than any before.
+    earlier = np.maximum.accumulate(np.append(0, process.events.excess))[leaders]
+    trust = np.exp(-np.maximum(excess - earlier, 0) / _MAGNITUDES_TO_DOUBT)
+    return typical * (1 - trust * model.n_events / (_EVENTS_TO_TRUST + model.n_events))

@@ -165,12 +165,17 @@ def _rules(process: Process, start: float, end: float, scatter: float) -> Rules:
 
 
 def _restraint(process: Process, start: float) -> Restraint:
-    """A limit halfway between ETAS's branching and 1, with the slack that the real past needs."""
+    """Learned kernels are held to ETAS's branching, but for a slack that ordinary clusters need.
+
+    ETAS itself has a limit halfway to 1, with the slack that the real past needs.
+    """
     etas, excess = process.model.etas, process.events.excess[: process.count(start)]
     counted = productivity(etas, np.minimum(excess, etas.knee))
-    plain = (
-        counted.sum() / max(len(excess), 1) * omori_weights(etas.c, etas.p, etas.tau)[QUICK:].sum()
-    )
+    share = omori_weights(etas.c, etas.p, etas.tau)[QUICK:].sum()
+    plain = counted.sum() / max(len(excess), 1) * share
+    if process.model.network is not None:
+        slack = _LEAST_SLACK + share * productivity(etas, etas.knee)
+        return Restraint(float(min(plain, _GREATEST_BRANCHING)), float(slack))
     branching = min((1 + plain) / 2, _GREATEST_BRANCHING)
     quick = process.weights[: len(excess), QUICK:AVERAGE].sum(axis=1)
     surplus = np.append(0, np.cumsum(quick * counted / productivity(etas, excess) - branching))
