@@ -42,7 +42,8 @@ class Option(NamedTuple):
             raise InputError(f"{self.flag}: {error}") from None
         except ValidationError as error:
             problem = error.errors()[0]
-            raise InputError(f"{self.flag}: {problem['msg']}, not {problem['input']!r}.") from None
+            rule = problem["msg"].partition(", unable to")[0]
+            raise InputError(f"{self.flag}: {rule}, not {problem['input']!r}.") from None
 
 
 def option(

@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from tamiz.studies.noise.settings import NoiseSettings
 
 _CLASS_SPLITS, _NUMBER_SPLITS = 4, 20
+_ROWS_IN_ALL_SPLITS = 40_000
 CLASSIFIERS = ("c45", "logistic", "naive-bayes", "knn")
 REGRESSORS = ("m5p", "m5rules", "linear", "knn", "constant", "svm", "linear-svm")
 
@@ -92,7 +93,9 @@ class _Plan:
     def _dataset(self, name: str, column: str, table: Table) -> Dataset:
         settings, target = self.settings, targets_for(table, column, self.settings)[0]
         classes = target.as_classes
-        splits = settings.splits or (_CLASS_SPLITS if classes else _NUMBER_SPLITS)
+        # The more rows there are, the less one split differs from another.
+        enough = min(max(_ROWS_IN_ALL_SPLITS // len(table.frame), _CLASS_SPLITS), _NUMBER_SPLITS)
+        splits = settings.splits or (_CLASS_SPLITS if classes else enough)
         rules = SplitRules(settings.seed, settings.split, settings.folds, splits).for_table(table)
         dataset = table_dataset(name, table, target, settings, rules)
         dataset.votes = False  # they have no curves

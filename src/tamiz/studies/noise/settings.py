@@ -88,7 +88,7 @@ class NoiseSettings(TableSettings):
     test: Any = test_option()
     split: float = option(SPLIT, "FRACTION", "The share to train on.", 0.5, parse=_training_share)
     splits: Repeats | None = option(
-        SPLIT, "N", "Random splits: by default 4 for classes, and 20 for numbers."
+        SPLIT, "N", "Random splits: by default 4 for classes, and up to 20 for numbers."
     )
     folds: Folds = option(SPLIT, "N", "Validation folds.", 3)
 
