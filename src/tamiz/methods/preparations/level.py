@@ -21,6 +21,7 @@ _FADINGS = (1.0, 0.97, 0.9, 0.6)
 # What each part must add to twice the log-likelihood. A random walk easily passes for a trend
 # with a fading level, so those two are dear (Dickey and Fuller 1979).
 _PRICE_OF_LEVEL, _PRICE_OF_FADING, _PRICE_OF_PART, _PRICE_OF_COLUMN = 5.0, 8.0, 7.0, 2.0
+_SHORT_SERIES = 12  # with this few times, chance alone gives twice as much, so prices double
 _FEWEST_TIMES = 8
 
 
@@ -118,7 +119,7 @@ def _fit(table: np.ndarray, part_of: np.ndarray) -> tuple[float, np.ndarray]:
         left = max(gram[-1, -1] - weights @ gram[:-1, -1], 1e-12 * gram[-1, -1])
         priced = part_of[kept & (part_of >= 0)]
         price = _PRICE_OF_PART * len(set(priced)) + _PRICE_OF_COLUMN * len(priced)
-        return n * np.log(left) + price, weights
+        return n * np.log(left) + price * (1 + _SHORT_SERIES / n), weights
 
     kept = np.ones(len(part_of), bool)
     best = solve(kept)
