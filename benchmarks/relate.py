@@ -129,7 +129,7 @@ def measure(quick: bool) -> Iterator[dict]:
     """`quick` estimates one of nine columns, on three splits."""
     table, repeats = (holey_table(9), 3) if quick else (holey_table(26), 6)
     targets = ["c5"] if quick else None
-    tamiz.make("m5p").fit(np.eye(8), np.arange(8.0))  # loads the kernels
+    tamiz.relate(holey_table(9), target="c1", repeats=1, jobs=1, quiet=True)  # loads the kernels
     start = time.process_time()
     run = tamiz.relate(table, target=targets, repeats=repeats, jobs=1, quiet=True)
     ours = time.process_time() - start

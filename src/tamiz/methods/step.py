@@ -26,7 +26,7 @@ class Step(Traits, BaseEstimator):
         Present when the step removed or filled something: counts such as "rows removed".
     """
 
-    cost = Cost(0.001, 0.1)
+    cost = Cost(0.0002, 0.1)
     notes_: list[str]
     changes_: dict[str, int]
 

@@ -55,8 +55,6 @@ def principal_weights(
 
     Parameters are those of `PrincipalComponents`.
     """
-    from sklearn.decomposition import PCA
-
     if isinstance(variance, str):
         check_choice("variance", variance, ("elbow",))
     else:
@@ -66,14 +64,18 @@ def principal_weights(
     unit = np.where(varies & standardise, deviation, 1.0)
     if not varies.any():
         return Loadings(np.empty(0), np.empty((0, len(mean))), np.zeros(len(mean)), mean, unit)
-    pca = PCA(svd_solver="full").fit(np.nan_to_num((values - mean) / unit)[:, varies])
-    shares = pca.explained_variance_ratio_[pca.explained_variance_ratio_ > 1e-12]
+    scores = np.nan_to_num((values - mean) / unit)[:, varies]
+    _, sizes, components = np.linalg.svd(scores - scores.mean(axis=0), full_matrices=False)
+    # Each axis points the way of its largest loading.
+    components *= np.sign(np.take_along_axis(components, abs(components).argmax(1)[:, None], 1))
+    shares = sizes**2 / (sizes @ sizes)
+    shares = shares[shares > 1e-12]
     if isinstance(variance, str):
         n_kept = max(elbow(shares), 1)
     else:
         n_kept = min(int(np.searchsorted(shares.cumsum(), variance - 1e-12)) + 1, len(shares))
     axes = np.zeros((n_kept, len(mean)))
-    axes[:, varies] = pca.components_[:n_kept]
+    axes[:, varies] = components[:n_kept]
     weights = shares[:n_kept] @ np.abs(axes)
     return Loadings(shares, axes, weights / weights.sum(), mean, unit)
 

@@ -67,7 +67,7 @@ class LinearRegressor(CoefficientRegressor):
 
     log_target = True
     plans = (NUMBERS,)
-    cost = Cost(0.001, 0.05, one_hot=True)
+    cost = Cost(0.0003, 0.05, one_hot=True)
 
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 
 from tamiz.core.parameters import check_count, check_flag, check_number
 from tamiz.core.stored import stored
-from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
+from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost, Size
 from tamiz.methods.fitting import sample_positions, seed_from
 from tamiz.methods.standard.base import (
     EncodedClassifier,
@@ -22,18 +22,28 @@ from tamiz.methods.standard.least_squares import ridge
 from tamiz.methods.standard.linear import CoefficientClassifier, CoefficientRegressor
 from tamiz.methods.standard.tiny_network import fit_tiny_network
 
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
 QUICK_ROWS = 500  # beyond, scikit-learn's overhead no longer matters
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
 CLUSTERED_ROWS = 10_000
 WIDTHS = (0.4, 1.0, 3.0)
+_QUICK_COST = Cost(0.0005, 4.0, one_hot=True)
+
+
+class _Network(EncodedEstimator):
+    @classmethod
+    def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:
+        return (_QUICK_COST if parameters.get("quick") else cls.cost).seconds(size)
 
 
 def _is_quick(asked: bool, n_rows: int, weight: np.ndarray | None) -> bool:
     return check_flag("quick", asked) and n_rows <= QUICK_ROWS and weight is None
 
 
-class _Perceptron(EncodedEstimator):
+class _Perceptron(_Network):
     cost = Cost(0.008, 5.0, one_hot=True)
     weights_: list[np.ndarray]
     biases_: list[np.ndarray]
@@ -171,7 +181,7 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
         return self._outputs(inputs)[:, 0]
 
 
-class _RadialNetwork(EncodedEstimator):
+class _RadialNetwork(_Network):
     cost = Cost(0.005, 4.0, one_hot=True)
     centres_: np.ndarray
     spread_: float
