@@ -64,7 +64,7 @@ class Cost(NamedTuple):
     per_class : bool
         Whether a model is fitted for each class.
     splits_rows : bool
-        Whether a row with a hole goes down both branches, at each of a tree's levels.
+        Whether it grows C4.5's trees, in which a row with a hole goes down both branches.
     most_rows : int, optional
         The size of the sample that is drawn from a larger table.
     """
@@ -83,6 +83,8 @@ class Cost(NamedTuple):
             linear *= max(1, size.n_classes / 2)
         if self.splits_rows:
             linear *= (1 + min(size.missing_share, 0.15)) ** (1.5 * math.log2(n_rows))
+            # Larger trees are deeper, and no longer fit in the processor's cache.
+            linear *= max(n_rows / 10_000, 1) ** 0.4
         cells = n_rows * (size.n_one_hot if self.one_hot else size.n_columns)
         return self.fixed + linear * cells / 1e6 + self.quadratic * cells * n_rows / 1e9
 
