@@ -151,10 +151,7 @@ class Analysis:
             stored.events(columns),
             votes=self.dataset.votes,
             balanced=np.array([*map(is_balanced, cells)]) if self.dataset.blends else None,
-            # A race has already left only a few leaders, on many rows.
-            favoured=None
-            if self.dataset.leaders
-            else np.array([c.name in self.dataset.favoured for c in cells]),
+            favoured=np.array([cell.name in self.dataset.favoured for cell in cells]),
             handicaps=self._handicaps(cell.name for cell in cells),
         )
 

@@ -140,7 +140,7 @@ class Race:
         """Best first, with credit for still improving.
 
         Small samples favour simple methods, so at first each method's best comes before any
-        method's second.
+        method's second. The favoured come before all, since their blend usually wins.
         """
         now = {cell.name: float(merit) for cell, merit in zip(cells, merits, strict=True)}
         gains = {name: max(now[name] - self._before.get(name, np.inf), 0) / 2 for name in now}
@@ -151,10 +151,7 @@ class Race:
             early = self._stage == 1 and self.sizes
             turn[cell.name] = seen[cell.method.name] * (len(cells) if early else 2) + place
             seen[cell.method.name] += 1
-        # Or one dear cell that leads by a hair could take the whole budget.
-        if favourite := next((c for c in ranked if c.name in self.dataset.favoured), None):
-            turn[favourite.name] = -1
-        return sorted(ranked, key=lambda cell: turn[cell.name])
+        return sorted(ranked, key=lambda c: (c.name not in self.dataset.favoured, turn[c.name]))
 
     def _affordable(self, ranked: list[Cell]) -> set[str]:
         """The first, and each other that the next stage, or the leaders' share, can pay for."""
