@@ -29,7 +29,11 @@ TABLES = {
     "houses": "arff/regression/houses.arff",
     "fars": "tables/fars.dat.gz",
 }
-CATALOGS = {"Switzerland": "catalogs/switzerland*", "California": "catalogs/california*"}
+CATALOGS = {
+    "Switzerland": "catalogs/switzerland*",
+    "Japan": "catalogs/japan_usgs_2000*",
+    "California": "catalogs/california*",
+}
 WORK = {
     "inspect": ["ecoli3", "fars", "Switzerland", "California"],
     "compare": ["ecoli3", "fars"],
@@ -37,8 +41,8 @@ WORK = {
     "report": ["ecoli3", "fars"],
     "noise": ["cleveland", "cpu_act"],
     "relate": ["cleveland", "houses"],
-    "quake": ["Switzerland", "California"],
-    "backtest": ["Switzerland", "California"],
+    "quake": ["Switzerland", "Japan"],
+    "backtest": ["Switzerland", "Japan"],
     "forecast": ["Switzerland", "California"],
 }
 FORECAST_AT = "2021-01-01"

@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from tamiz.studies.common.table import Table
     from tamiz.studies.relate.settings import RelateSettings
 
-_FEW_ROWS = 150
+_FEW_ROWS, _MANY_ROWS = 150, 5000
 
 
 def start(table: Sequence[object], settings: RelateSettings, execution: Execution) -> Run:
@@ -62,6 +62,7 @@ class _Plan:
         self.description = described(source.name, progress, frame)
         # Few rows need more splits and folds, and can afford them.
         repeats, folds = (6, 5) if len(frame) < _FEW_ROWS else (3, 3)
+        repeats = repeats if len(frame) < _MANY_ROWS else 1
         self.splits = {"repeats": settings.repeats or repeats, "folds": settings.folds or folds}
         with naming(source.name):
             self.sheet = lay_out(source.name, frame, settings)
