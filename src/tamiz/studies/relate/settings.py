@@ -41,4 +41,4 @@ class RelateSettings(TableSettings):
         SEARCH, "NAME", "What to choose by: mae (the default), rmse or rae."
     )
     folds: Folds | None = option(SPLIT, "N", "Validation folds: 5, or 3 from 150 rows up.")
-    repeats: Repeats | None = option(SPLIT, "N", "Random splits: 6, or 3 from 150 rows up.")
+    repeats: Repeats | None = option(SPLIT, "N", "Random splits: 6, or fewer from 150 rows up.")
