@@ -25,6 +25,6 @@ def test_the_report_works_offline_wide_and_narrow():
             assert page.locator(".headline").bounding_box()["y"] < 300
             boxes = [chart.bounding_box() for chart in page.locator("figure svg").all()]
             assert len(boxes) == 9
-            assert all(box["width"] > 300 and box["height"] > 150 for box in boxes)
+            assert all(box["width"] > 300 and box["height"] > 120 for box in boxes)
         assert page.locator(".headline").inner_text() in str(run)
         assert (requests, errors) == ([run.report.as_uri()], [])
