@@ -42,10 +42,4 @@ def measure(quick):
             else seconds("compare", table, "--jobs", 1, "--out", scratch / "d", **cache)
         )
         yield row("`compare`, whole grid, 4,000 × 16, two cores", two, "one core", one)
-        for arguments in (
-            ["--help"],
-            ["forecast", scratch / "b", "example:japan"],
-            ["predict", scratch / "c", table],
-            ["inspect", table],
-        ):
-            yield row(f"`{arguments[0]}`", min(seconds(*arguments, **cache) for _ in range(3)))
+        yield row("`--help`", min(seconds("--help") for _ in range(3)))
