@@ -16,7 +16,7 @@ from tamiz.engine.cells import Cell, Spec
 from tamiz.engine.fitting import FittedCell
 from tamiz.methods.names import METHODS
 from tamiz.runs import storage
-from tamiz.runs.run import FORMAT
+from tamiz.runs.folder import FORMAT
 
 FOLDER = Path(__file__).parents[1] / f"tests/fixtures/format-{FORMAT}"
 INPUTS = ["area", "floors", "site"]
