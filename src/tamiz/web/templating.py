@@ -11,7 +11,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from tamiz import __version__
-from tamiz.core.wording import some
+from tamiz.core.wording import counted, some
 from tamiz.engine.events import duration
 from tamiz.report.sentences import common as say
 from tamiz.seismic.zones import NAMED_ZONES
@@ -33,10 +33,6 @@ def moment(seconds: float) -> str:
     """A time on this machine's clock."""
     time = datetime.fromtimestamp(seconds)
     return f"{time.day} {time:%b %Y, %H:%M}"
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
 def figure(value: float) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tamiz import __version__
+from tamiz.core.wording import counted
 from tamiz.report.sentences import common, write_up
 from tamiz.report.sentences import explanation as explain
 from tamiz.runs.results.compare import READABLE_SIZE
@@ -62,7 +63,7 @@ def members(entry: CompareEntry) -> str:
 def about_tree(entry: CompareEntry) -> str:
     tree = entry.tree
     assert tree
-    size = f"{tree.size:,} {'rule' if tree.rules else 'node'}{'s' * (tree.size != 1)}"
+    size = counted(tree.size, "rule" if tree.rules else "node")
     if tree.size > READABLE_SIZE:
         return (
             f"No tree was small enough to read. The smallest is {tree.name}, with {size}. The "

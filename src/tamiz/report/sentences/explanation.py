@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.wording import counted
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.sentences.common import METRIC_NAMES, number, signed
 
@@ -69,7 +70,7 @@ def quality(entry: CompareEntry) -> str:
     (_, false), (missed, caught) = confusion.tolist()
     return (
         f"The searched model finds {caught:,} of the {caught + missed:,} rows of "
-        f"“{entry.search.classes[1]}”, with {false:,} false alarm{'s' * (false != 1)}."
+        f"“{entry.search.classes[1]}”, with {counted(false, 'false alarm')}."
     )
 
 

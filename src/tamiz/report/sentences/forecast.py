@@ -6,6 +6,7 @@ import re
 from typing import TYPE_CHECKING
 
 from tamiz.core.schema import from_days
+from tamiz.core.wording import counted
 from tamiz.seismic.forecasting.exports import WARNING
 from tamiz.seismic.forecasting.results import horizon_label, model_name
 from tamiz.seismic.quality import day_text
@@ -84,7 +85,7 @@ def mainshock(forecast: ZoneForecast) -> str | None:
 def basis(forecast: ZoneForecast) -> str:
     model, b = forecast.model, forecast.quality.b
     place = "in and around the zone" if model.zone != forecast.zone else "in the zone"
-    events = f"{model.n_events:,} earthquake{'s' * (model.n_events != 1)}"
+    events = counted(model.n_events, "earthquake")
     slope = f", where b is {b.b:.2f} ± {b.error:.2f}" if b.error > 0 else ""
     return (
         f"The model is {model_name(model)}, fitted to {events} "

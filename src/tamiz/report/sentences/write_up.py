@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tamiz.core.wording import counted
 from tamiz.engine.cells import PROCEDURE
 from tamiz.evaluation.association import RELATED
 from tamiz.report.sentences import common
@@ -50,10 +51,9 @@ def methods(entry: CompareEntry, version: str) -> tuple[str, list[str]]:
         f"classes made from {entry.target} by {entry.framing}" if entry.framing else entry.target
     )
     said = [
-        f"We predicted {target} from {n_inputs:,} input{'s' * (n_inputs != 1)} with Tamiz "
-        f"{version}.",
+        f"We predicted {target} from {counted(n_inputs, 'input')} with Tamiz {version}.",
         _splitting(entry),
-        f"We compared {search.n_cells:,} model{'s' * (search.n_cells != 1)}"
+        f"We compared {counted(search.n_cells, 'model')}"
         f"{', and combinations of them,' * bool(search.members)} by {metric} in {search.n_folds} "
         f"validation {'windows' if search.in_time else 'folds'} within the training rows.",
     ]

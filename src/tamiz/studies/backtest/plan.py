@@ -65,9 +65,8 @@ class _Plan:
         self.settings = settings
         self.tests: dict[str, ZoneTest] = {}
         for zone in zones or [Zone("whole catalog")]:
-            name = zone.name + f" ({len(self.tests) + 1})" * (zone.name in self.tests)
-            with self.unusable.catching(name):
-                self.tests[name] = plan_test(catalog, zone, settings)
+            with self.unusable.catching(zone.name):
+                self.tests[zone.name] = plan_test(catalog, zone, settings)
         self.unusable.require(self.tests)
         for name, test in self.tests.items():
             progress.emit(_planned(name, test))

@@ -130,20 +130,21 @@ def portfolio_cells(settings: SearchSettings, dataset: Dataset) -> list[Cell]:
     return cells
 
 
-def favoured(settings: SearchSettings, dataset: Dataset) -> frozenset[str]:
+def favoured(portfolio: list[Cell], n_classes: int) -> frozenset[str]:
     """The portfolio's own cells. Several classes have so few others that none is favoured."""
-    n_classes = dataset.n_classes
     return frozenset(
         cell.name
-        for cell in portfolio_cells(settings, dataset)
+        for cell in portfolio
         if n_classes <= 2 and METHODS[cell.method.name].traits(n_classes).portfolio(Aim(True, True))
     )
 
 
 def _has_long_tail(dataset: Dataset) -> bool:
+    if dataset.classes:
+        return False
     y = dataset.y[first_test(dataset.folds).train]
     skewed = y.min() >= 0 and np.mean((y - y.mean()) ** 3) > y.std() ** 3
-    return not dataset.classes and (skewed or spans_magnitudes(y))
+    return skewed or spans_magnitudes(y)
 
 
 def framing_cells(settings: SearchSettings, n_classes: int) -> list[Cell]:

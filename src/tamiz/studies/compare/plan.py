@@ -130,8 +130,9 @@ class _Plan:
         else:
             dataset.tolerance = settings.tolerance
             cells = plans.regression_cells(settings, skewed=skewed)
-        dataset.plan(plans.distinct([*cells, *plans.portfolio_cells(settings, dataset)]))
-        dataset.favoured = plans.favoured(settings, dataset)
+        portfolio = plans.portfolio_cells(settings, dataset)
+        dataset.plan(plans.distinct([*cells, *portfolio]))
+        dataset.favoured = plans.favoured(portfolio, dataset.n_classes)
         # Whoever names one method is choosing its parameters, and wants one model of it.
         dataset.blends = len(settings.method) != 1
         return dataset
