@@ -65,6 +65,12 @@ SAME_EVENT = {
     "pycsep": "-72.9,-36.1,8.8,2010-02-27T06:34:00.000000,22.9,0,",
     "metres": f"{HEADER}\n2010-02-27 06:34,-36.1,-72.9,22900,8.8",
     "units row": f"{HEADER}\nUTC,deg,deg,m,Mw\n2010-02-27 06:34,-36.1,-72.9,22900,8.8",
+    "italian": f"Data,Latitudine,Longitudine,Profondità,Magnitudo\n2010-02-27 06:34,{PLACE}",
+    "south and west": "time,Latitud Sur,Longitud (°O),depth,M\n2010-02-27 06:34,36.1,72.9,22.9,8.8",
+    "scale in brackets": f"{HEADER}\n2010-02-27 06:34,{PLACE}[MW]",
+    "scedc": "#YYY/MM/DD HH:mm:SS.ss ET MAG M LAT LON DEPTH EVID\n"
+    + "2010/02/27 06:34:00.00 eq 8.8 w -36.1 -72.9 22.9 3301561\n" * 9
+    + "\nNumber of events: 9",
     "to 360": f"{HEADER}\n2010-02-27 06:34,-36.1,287.1,22.9,8.8",
     "float noise": f"{HEADER}\n2010-02-27 06:34,-36.1,-72.9,22.9,8.80000019",
     "fdsn text": "#EventID|Time|Latitude|Longitude|Depth/km|MagType|Magnitude|Place\n"
@@ -80,6 +86,11 @@ def test_every_spelling_gives_the_same_event(read, variant):
     catalog = read(SAME_EVENT[variant])
     assert list(catalog)[:5] == ["time", "latitude", "longitude", "depth", "magnitude"]
     assert catalog.iloc[:, :5].to_numpy().tolist() == [EVENT]
+
+
+def test_a_heading_gives_the_unit_and_no_side_if_it_names_both(read):
+    event = read("time,Lat (N/S),Lon (E/W),Depth (mi),mag\n2010-02-27 06:34,1,2,10,4").iloc[0]
+    assert event.tolist()[1:4] == [1, 2, 16.09344]
 
 
 def test_frames(read):

@@ -144,7 +144,7 @@ def test_the_query_follows_the_specification(service, run):
     assert len(service.queries) == 3
 
 
-@pytest.mark.parametrize("refusal", [400, 413, 504])
+@pytest.mark.parametrize("refusal", [400, 413, 502, 504])
 def test_the_request_shrinks_until_it_is_served(service, run, refusal):
     service.most, service.refusal = 15, refusal
     assert len(run()) == 40
@@ -205,6 +205,11 @@ def test_odd_events_do_not_stop_a_download(service, run, form):
     catalog = run()
     assert (len(catalog), catalog["depth"].isna().sum()) == (35, 2)
     assert "3 events without a readable time or epicentre" in run.output
+
+
+def test_what_xml_forbids_in_one_event_does_not_stop_a_download(service, run):
+    service.events[3]["status"] = "R&D \x1b&nbsp;"
+    assert len(run()) == 40
 
 
 def test_passing_faults_are_retried(service, run, pauses):

@@ -62,6 +62,10 @@ def read_time(read):
         ("Time (UTC+9)", "2011-03-11 23:46:18.1"),
         ("Date,Time GMT-10", "2011-03-11,04:46:18.1"),
         ("time,timezone", "2011-03-11 23:46:18.1,Asia/Tokyo"),
+        ("yyyy-mm-dd,hh:mm:ss.ss", "2011-03-11,14:46:18.1"),
+        ("Data,Hora", "2011-03-11,14:46:18.1"),
+        ("time", '"2011/03/11,14:46:18.1"'),
+        ("Date - Time", "11 March 2011 - 02:46:18.1 PM"),
         ("time,tz", f"{TOHOKU},540"),
         ("Date,UTC time,Local time(*)", "2011-03-11,14:46:18.1,00:46:18"),
     ],
@@ -119,6 +123,8 @@ def test_odd_minutes_and_seconds_carry_over(read, names, cells, right):
         ("time", "2011-03-11 14:99:00", "not a date"),
         ("time", "55631.6", "not a date"),
         ("Time (AEST)", TOHOKU, "--timezone"),
+        ("date,time_KST", "2011-03-11,23:46", "--timezone"),
+        ("felt,checked", "2011-03-11,2011-03-12", "--column time=NAME"),
         ("time,timezone", f"{TOHOKU},JST", "--timezone"),
         ("年,月,日,時,分,秒", PARTS, "--timezone"),
         ("Date UTC,Local time", "2011-03-11,23:46", "one zone"),
@@ -131,3 +137,16 @@ def test_a_doubtful_time_is_refused(read_time, names, cells, message):
 
 def test_serial_days_can_be_local(read_time):
     assert read_time("time", "40613.5", timezone="+09:00") == utc("2011-03-11 03:00")
+
+
+def test_an_hour_far_from_the_date_is_no_depth_if_another_column_is(read):
+    catalog = read("date,lat,lon,depth,mag,H\n2011-03-11,1,2,24,9,14")
+    assert catalog["time"][0] == utc("2011-03-11 14:00")
+
+
+def test_a_remark_that_may_name_a_zone_is_pointed_out(read):
+    text = "Time ({}),lat,lon,depth,mag\n2011-03-11 14:46,1,2,24,9"
+    assert read(text.format("yyyy-mm-dd hh:mm")).attrs["repairs"] == {}
+    assert list(read(text.format("Beijing")).attrs["repairs"]) == [
+        "times under 'Time (Beijing)' read as UTC (see --timezone)"
+    ]

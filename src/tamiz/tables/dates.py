@@ -46,7 +46,8 @@ _DAY = (
     f"{_YEAR}[-/.]{_N}[-/.]{_N}|{_N}[-/.]{_N}[-/.]{_ANY_YEAR}|{_YEAR}{_GAP}{_NAME}{_GAP}{_N}"
     f"|{_N}{_ORDINAL}{_GAP}?{_NAME}{_GAP}?{_ANY_YEAR}|{_NAME}{_GAP}{_N}{_ORDINAL}{_GAP}{_ANY_YEAR}"
 )
-DATE = f"(?i:(?:{_DAY})(?:(?:t|,? +){CLOCK})?)"
+_AT = "(?:t| - |,? +|,)"
+DATE = f"(?i:(?:{_DAY})(?:{_AT}{CLOCK})?)"
 
 _ISO = (
     "[0-9]{4}-[0-9]{2}-[0-9]{2}"
@@ -106,8 +107,8 @@ def _replace(texts: pd.Series, pattern: str, replacement: str) -> pd.Series:
 
 def _from_any_spelling(texts: pd.Series, order: str | None, repairs: Repairs) -> pd.Series:
     lower = texts.where(texts.str.fullmatch(DATE), "").str.lower()
-    days = _replace(lower, f"(?:t|,? +){CLOCK}$", "")
-    clocks = _replace(lower, f"^(?:{_DAY})(?:t|,? +|$)", "")
+    days = _replace(lower, f"{_AT}{CLOCK}$", "")
+    clocks = _replace(lower, f"^(?:{_DAY})(?:{_AT}|$)", "")
     days = _year_first(days.rename(texts.name), order, repairs)
     clocks, overflow = _within_range(clocks.mask(clocks == "", "0:00"), repairs)
     return _from_iso(days + " " + clocks) + overflow

@@ -107,7 +107,8 @@ def _is_footer(row: Row, earlier: list[Row]) -> bool:
     if _NOTE.match(fold(opening)) and not any(_NOTE.match(fold(peer)) for peer in peers[:1]):
         return True
     apart = number > earlier[-1][0] + 1 and number - earlier[0][0] < 2 * len(earlier) + 2
-    unlike = " " in opening and not any(" " in peer and is_word(peer) for peer in peers[:10])
+    words = list(filter(is_word, peers[:10]))
+    unlike = not words or (" " in opening and not any(" " in word for word in words))
     if len(cells) < len(usual):
         return (len(present) == 1 and (apart or " " in opening)) or (apart and unlike)
     return len(present) == 1 and (apart or unlike)

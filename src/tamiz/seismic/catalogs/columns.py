@@ -24,12 +24,11 @@ _ALIASES = {
     "millisecond": "millisecond milliseconds msec millis",
     "microsecond": "microsecond microseconds usec",
     "timezone": "timezone utcoffset tz zonahoraria",
-    "latitude": "latitude latitud lat evla latdeg latd 緯度",
-    "longitude": "longitude longitud lon long lng evlo londeg lond 経度",
+    "latitude": "latitude lat evla latdeg latd 緯度",
+    "longitude": "longitude lon long lng evlo londeg lond 経度",
     "position": "latitudelongitude latitudlongitud latlon latlong",
-    "depth": "depth profundidad prof dep focaldepth evdp 深さ",
-    "magnitude": "magnitude magnitud mag preferredmagnitude magnitudevalue m mw mww ml mj mjma ms "
-    "mb md",
+    "depth": "depth prof dep focaldepth evdp 深さ",
+    "magnitude": "magnitude mag preferredmagnitude magnitudevalue m mw mww ml mj mjma ms mb md",
     "magnitude_type": "magnitudetype magtype tipomag tipomagnitud tipodemagnitud mtype",
     "id": "eventid publicid evid id evento idevento",
     "type": "eventtype evtype etype tipoevento tipodeevento type tipo",
@@ -40,7 +39,8 @@ _RANKS = {role: [unaccented(name) for name in names.split()] for role, names in 
 TIME_ROLES = ("time", "date", "year", "month", "day", "hour", "minute", "second")
 _PART_NAMES = {name for role in TIME_ROLES[2:] for name in _RANKS[role]}
 # Most European languages share these words, and differ in the ending.
-_STEMS = {"minute": "minu+t[a-z]{0,2}", "second": "se[cgk][ou]nd[a-z]{0,2}"}
+_STEMS = {"minute": "minu+t", "second": "se[cgk][ou]nd", "depth": "prof[ou]nd[ie][dtu]"}
+_STEMS |= {word: word[:-1] for word in ("latitude", "longitude", "magnitude")}
 # Short names that mean one thing or another by where they stand.
 _EQUIVOCAL = {"m", "mn", "ms"}
 _UNEQUIVOCAL = {name for names in _RANKS.values() for name in names} - _EQUIVOCAL
@@ -51,10 +51,12 @@ _UNIVERSAL = {"utc", "gmt", "ut"}
 _LOCAL = {"local", "jst", "clt", "nzst", "nzdt", "pst", "pdt", "cet", "cest", "ist", "lt"}
 _METRES = {"m", "metres", "meters", "metros"}
 _QUALIFIERS = _UNIVERSAL | _LOCAL | _METRES | {"km", "deg", "degrees", "grados", "lugar", "in"}
-_QUALIFIERS |= {"n", "e", "s", "w"}
-# An offset as in "Time (UTC+8)", and a zone's initials as in "Time (AEST)".
+_NORTH_EAST = {"n", "e", "north", "east", "norte", "este"}
+_SOUTH_WEST = {"s", "w", "o", "south", "west", "sur", "oeste"}
+_QUALIFIERS |= _NORTH_EAST | _SOUTH_WEST
+# An offset as in "Time (UTC+8)", and a zone's initials as in "Time (AEST)" or "time_KST".
 OFFSET = r"(?i:utc|gmt) ?([-+] ?[0-9]{1,2}(?::?[0-9]{2})?)"
-_ZONE_INITIALS = r"[(\[](?!GMT|UT)(?:[A-Z]{2,4}T|WIB|WITA|MSK)[)\]]"
+_ZONE_INITIALS = r"[(\[](?!GMT|UT)(?:[A-Z]{2,4}T|WIB|WITA|MSK)[)\]]|[ _][A-Z]{1,2}[SD]T\b"
 
 
 class NotACatalogError(AmbiguityError):
@@ -76,7 +78,8 @@ def key(name: str) -> str:
     if len(plain) == 2 and plain[0] in ("origin", "event", "ot") and plain[1] in _PART_NAMES:
         return plain[1]
     joined = "".join(plain or every)
-    return next((part for part, stem in _STEMS.items() if re.fullmatch(stem, joined)), joined)
+    stemmed = (role for role, stem in _STEMS.items() if re.fullmatch(f"{stem}[a-z]{{0,3}}", joined))
+    return next(stemmed, joined)
 
 
 def is_spoken_for(name: str) -> bool:
@@ -101,7 +104,9 @@ def is_in_metres(heading: str) -> bool:
 
 
 def counts_south_or_west(heading: str) -> bool:
-    return words(heading)[1:][-1:] in (["s"], ["w"])
+    """As "Longitude (°W)" does, and "Longitude (E/W)" does not."""
+    remark = words(heading)[1:]
+    return bool(_SOUTH_WEST.intersection(remark[-1:])) and _NORTH_EAST.isdisjoint(remark)
 
 
 def candidates(names: list[str], role: str) -> list[str]:
@@ -167,7 +172,7 @@ def angle_parts(names: list[str]) -> dict[str, list[str]]:
 def columns_needed(names: list[str], given: Mapping[str, str]) -> list[str]:
     """The columns with a role, and those whose cells may turn out to complete one."""
     roles = require_roles(names, given)
-    if not roles.keys() & {"time", "hour"}:
+    if not roles.keys() & {"time", "hour"} or "type" not in roles:
         return names
     needed = [*roles.values(), *(name for name in names if key(name) in ("h", "s"))]
     for role in ("time", "magnitude", "type", "status"):
@@ -193,7 +198,14 @@ def _lacking(roles: Mapping[str, str]) -> list[str]:
 
 
 def require_roles(names: list[str], given: Mapping[str, str]) -> dict[str, str]:
+    """The roles by name. The time may be lacking, since its cells can still show it."""
     roles = _find_roles(names, given)
+    if set(_lacking(roles)) - {"time"}:
+        check_complete(names, roles)
+    return roles
+
+
+def check_complete(names: list[str], roles: Mapping[str, str]) -> None:
     if absent := _lacking(roles):
         raise NotACatalogError(
             f"no column was recognised as {' or '.join(absent)}. The columns are {listed(names)}. "
@@ -202,4 +214,3 @@ def require_roles(names: list[str], given: Mapping[str, str]) -> dict[str, str]:
             f"Which column holds each earthquake's {absent[0]}?",
             [f"{absent[0]}={name}" for name in names if name not in roles.values()],
         )
-    return roles

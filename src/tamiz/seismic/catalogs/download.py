@@ -22,6 +22,8 @@ from tamiz.tables.files import check_shape, naming
 Window = tuple[pd.Timestamp, pd.Timestamp]
 
 _SECOND = pd.Timedelta(seconds=1)
+# In one event's place or author, neither of which is kept, these would spoil the whole reply.
+_NOT_XML = re.compile(r"&(?!(?:amp|lt|gt|quot|apos);)|[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def boxes(zone: Zone | None) -> list[dict[str, float]]:
@@ -84,8 +86,7 @@ class Download:
         body = self.service.ask(selection, start, end)
         if not body:
             return pd.DataFrame()
-        # Places and comments are not kept, so a stray byte or ampersand in one does no harm.
-        text = re.sub("<text>[^<]*</text>", "", body.decode("utf-8-sig", errors="replace"))
+        text = _NOT_XML.sub("", body.decode("utf-8-sig", errors="replace"))
         with naming("its reply is not a catalog"):
             events = every_event(text.encode(), lenient=True)
         self.longest_reply = max(self.longest_reply, len(events))

@@ -20,7 +20,7 @@ _SPACE = "[ \xa0\u202f\u3000]*"
 _UNITS = {
     # A star or a letter after a depth says that it was fixed.
     "depth": f"{_SPACE}(?:[kK]?[mM]|[*fFG])$",
-    "magnitude": rf"^[Mm][A-Za-z]{{0,3}}{_SPACE}|{_SPACE}\(?[Mm][A-Za-z_]{{0,5}}\)?$",
+    "magnitude": rf"^[Mm][A-Za-z]{{0,3}}{_SPACE}|{_SPACE}[(\[]?[Mm][A-Za-z_]{{0,5}}[)\]]?$",
 }
 RANGES = {
     "latitude": (-90, 90),
@@ -48,6 +48,7 @@ _NO_VALUE = {
     "depth": [-9999, -999],
 }
 _SAMPLE_ROWS = 1000
+_KM_PER_MILE = 1.609344
 _LIMIT = "[<>≤≥]"
 
 
@@ -85,6 +86,12 @@ class Fields:
     def spare(self, role: str) -> list[str]:
         """The columns that are named for a role but fill none."""
         return names.candidates([n for n in self.names if n not in self.roles.values()], role)
+
+    def unclaimed(self) -> list[str]:
+        """The columns that fill no role and are named for none."""
+        return [
+            n for n in self.names if n not in self.roles.values() and not names.is_spoken_for(n)
+        ]
 
     def texts(self, role: str) -> pd.Series:
         """A role's column as text that is empty where missing."""
@@ -156,6 +163,9 @@ class Fields:
             self.repairs.add("events kept without a depth", len(self.cells.frame))
             return pd.Series(np.nan, index=self.cells.frame.index)
         depths = self._measure("depth")
+        if {"mi", "miles"} & set(names.words(self.heading("depth"))):
+            self.repairs.add("depths converted from miles", depths.count())
+            depths = (depths * _KM_PER_MILE).round(10)
         # No earthquake is 1,000 km deep, so a column with many such depths is in metres.
         unstated = "km" not in self.heading("depth").lower()
         deep = (depths > RANGES["depth"][1]).sum() > 0.2 * depths.count()

@@ -35,6 +35,7 @@ _DENIAL = re.compile("^no[nt]? (?:an )?earthquake")
 _WITHDRAWN = "deleted|rejected|retracted|withdrawn|cancell?ed|duplicate|eliminado|rechazado"
 # Up to this many events, a type's share of the file says little.
 _FEW = 10
+_MOST_TYPES = 20
 
 
 def event_labels(fields: Fields) -> dict[str, pd.Series]:
@@ -49,11 +50,32 @@ def event_labels(fields: Fields) -> dict[str, pd.Series]:
 
 def _sort_type_columns(fields: Fields) -> None:
     """A column called just "type" may hold the magnitude's type, and ISC has one of each."""
-    if "type" not in fields.roles or "type" in fields.given:
-        return
-    for name in [fields.roles.pop("type"), *fields.spare("type")]:
-        is_scale = mostly(fields.sample(name), _SCALE)
-        fields.roles.setdefault("magnitude_type" if is_scale else "type", name)
+    if "type" in fields.roles and "type" not in fields.given:
+        for name in [fields.roles.pop("type"), *fields.spare("type")]:
+            is_scale = mostly(fields.sample(name), _SCALE)
+            fields.roles.setdefault("magnitude_type" if is_scale else "type", name)
+    for name in fields.unclaimed():
+        if "type" not in fields.roles and _holds_types(fields.sample(name)):
+            fields.roles["type"] = name
+            fields.repairs.add(f"column {name!r} read as the type of event")
+
+
+def _holds_types(sample: pd.Series) -> bool:
+    """Whether most cells just say "earthquake", or all are standard codes and some a blast's."""
+    shares = sample.value_counts(normalize=True).head(_MOST_TYPES)
+    shares.index = shares.index.map(_plain)
+    if (shares.index.str.len() > 2).any():
+        bare = [text for text in shares.index if " " not in text and len(text) > 2]
+        return shares[shares.index.isin(list(filter(_EARTHQUAKE.search, bare)))].sum() > 0.5
+    # Countries and networks have two-letter codes too, so one unknown code is enough to say no.
+    others = list(filter(_NOT_EARTHQUAKE.search, shares.index))
+    kept = shares.drop(others)
+    known = all(_EARTHQUAKE.search(code) or _MAY_BE_EARTHQUAKE.search(code) for code in kept.index)
+    return bool(others) and known and kept.sum() > 0.5
+
+
+def _plain(label: str) -> str:
+    return " ".join(words(label))
 
 
 def _magnitude_types(fields: Fields) -> pd.Series:
@@ -93,7 +115,7 @@ def reasons_to_leave_out(fields: Fields, types: pd.Series, withdrawn: pd.Series)
 def _other_types(fields: Fields, types: pd.Series) -> list[str]:
     """Once a file calls some events earthquakes, a type that says neither that nor "unknown"."""
     counts = types.value_counts()
-    plain = {str(label): " ".join(words(str(label))) for label in counts.index}
+    plain = {str(label): _plain(str(label)) for label in counts.index}
     earthquakes = {
         label
         for label, text in plain.items()

@@ -86,7 +86,7 @@ class Service:
         reason = " ".join(body[:2000].decode(errors="replace").split())[:300]
         # The specification has a service repeat the request, which names every parameter.
         complaint = reason.partition("Request:")[0].lower() if status == 400 else ""
-        if "format" in complaint and self.format == "xml":
+        if ("format" in complaint or "xml" in complaint) and self.format == "xml":
             self.format = "text"
         elif "orderby" in complaint and self.can_sort:
             self.can_sort = False
@@ -110,7 +110,9 @@ class Service:
                 with self.client.stream("GET", self.endpoint, params=parameters) as response:
                     if response.status_code not in _TRANSIENT:
                         return self._whole(response)
-                    failure, timed_out = f"HTTP {response.status_code}", response.status_code == 504
+                    failure = f"HTTP {response.status_code}"
+                    # A gateway gives either when the service takes too long.
+                    timed_out = response.status_code in (502, 504)
                     asked_pause = _retry_after(response.headers.get("Retry-After", ""))
             except (httpx.InvalidURL, UnicodeError) as error:
                 raise InputError(f"this is not an address ({error}). Check --url.") from None

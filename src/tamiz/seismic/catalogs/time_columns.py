@@ -8,7 +8,13 @@ from __future__ import annotations
 
 import pandas as pd
 
-from tamiz.seismic.catalogs.columns import is_local, is_spoken_for, is_universal, key
+from tamiz.seismic.catalogs.columns import (
+    check_complete,
+    is_local,
+    is_spoken_for,
+    is_universal,
+    key,
+)
 from tamiz.seismic.catalogs.fields import RANGES, Fields, mostly
 from tamiz.tables.dates import CLOCK, DATE
 
@@ -32,6 +38,8 @@ _REACH = 0.5
 
 def find_time_columns(fields: Fields) -> None:
     """Complete `fields.roles` with every column that holds a part of the time."""
+    _find_date(fields)
+    check_complete(fields.names, fields.roles)
     _find_clock(fields)
     roles = fields.roles
     dated = [roles[role] for role in ("date", "year", "month", "day") if role in roles]
@@ -64,6 +72,17 @@ def _has_clocks(fields: Fields, role: str) -> bool:
     sample = fields.sample(fields.roles[role]).str.replace(MIDNIGHT, "", regex=True)
     compact = "[0-9]{3,4}|[0-9]{5,6}(?:[.,][0-9]+)?|" if role == "time" else ""
     return mostly(sample, f".*:.*|{SPACED_CLOCK}|{compact}[0-9T ]{{9,}}.*")
+
+
+def _find_date(fields: Fields) -> None:
+    """Where no name gives the day, take the only column of dates."""
+    time = fields.roles.get("time")
+    if fields.roles.keys() & {"date", "year"} or (time and not _is_clock(fields, time)):
+        return
+    dates = [name for name in fields.unclaimed() if mostly(fields.sample(name), DATE)]
+    if len(dates) == 1:
+        fields.roles["date"] = dates[0]
+        fields.repairs.add(f"column {dates[0]!r} read as the date")
 
 
 def _find_clock(fields: Fields) -> None:
@@ -106,6 +125,8 @@ def _find_hour(fields: Fields, after_date: str | None) -> None:
         return
     is_run = _suits(fields, "minute", fields.beside(after_date), by_initial=False)
     _place(fields, "hour", after_date, by_initial=not is_run)
+    if "depth" in fields.roles:
+        _place(fields, "hour", _named(fields, "h"))
     # Away from the date, H and M are as likely a depth and a magnitude, so all three are needed.
     for name in fields.names:
         run = [fields.beside(name, step) for step in range(3)]

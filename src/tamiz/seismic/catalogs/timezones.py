@@ -16,6 +16,8 @@ from tamiz.seismic.catalogs.fields import Fields
 _EXAMPLE = "such as America/Santiago or +09:00"
 # The downloads of JMA's intensity database are in Japan Standard Time.
 _JMA_HEADING = "地震の発生"
+# Brackets that hold more than a pattern such as hh:mm:ss may name a zone, as "(Beijing)" does.
+_REMARK = r"(?i)[(\[][^)\]]*[^\W\dymdhs]"
 
 
 def parse_timezone(text: str) -> tzinfo:
@@ -53,6 +55,9 @@ def in_utc(fields: Fields, times: pd.Series, heading: str, given: tzinfo | None)
             f"its times are local ({' '.join(heading.split())!r}). "
             f"Name their zone with --timezone, {_EXAMPLE}."
         )
+    if re.search(_REMARK, heading):
+        note = f"times under {' '.join(heading.split())!r} read as UTC (see --timezone)"
+        fields.repairs.add(note, len(times))
     return times
 
 
