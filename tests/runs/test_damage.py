@@ -57,6 +57,13 @@ def test_a_value_of_the_wrong_type_gives_a_message(folder):
         tamiz.render(folder)
 
 
+def test_a_name_of_the_wrong_type_does_no_harm(folder, table):
+    summary = json.loads((folder / "summary.json").read_text())
+    summary["datasets"][0]["name"] = 3
+    (folder / "summary.json").write_text(json.dumps(summary))
+    assert len(tamiz.Run(folder).predict(table)) == len(table)
+
+
 @pytest.mark.skipif(os.name != "posix", reason="makes symbolic links")
 @pytest.mark.parametrize(
     "link", [".unfinished", ".report.html.unfinished", ".lock", "models", "figures", ".work"]

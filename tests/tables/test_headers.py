@@ -21,6 +21,16 @@ HEADERS = {
         "C1:D1 E1:F1",
         "plot,site,Yield 2019,Yield 2020,Height 2019,Height 2020",
     ),
+    "a group's name in each of its columns": (
+        "plot,site,Yield,Yield,Yield,n\n,,2019,2020,2021,",
+        "",
+        "plot,site,Yield 2019,Yield 2020,Yield 2021,n",
+    ),
+    "uneven doses": (
+        "plot,site,N,,,n\n,,0,40,120,",
+        "C1:E1",
+        "plot,site,N 0,N 40,N 120,n",
+    ),
     "years above": (
         "plot,site,2019,,2020,\n,,N,K,N,K",
         "A1:A2 B1:B2 C1:D1 E1:F1",
@@ -52,6 +62,7 @@ HEADERS = {
         "plot,site,a,b,c,d",
     ),
     "scales": ("plot,site,a,b,c,d\n,,0-14,1:2.5,1000 kg,", "", "plot,site,a,b,c,d"),
+    "one multiple": ("plot,site,a,b,c,d\n,,,,1000 kg/ha,", "", "plot,site,a,b,c,d"),
     "methods": ("plot,site,a,b,c,d\n,,Olsen,Bray,,\n,,ppm,mg/kg,%,", "", "plot,site,a,b,c,d"),
     "labelled units": ("plot,site,a,b,c,d\nUnit,,%,%,%,%", "", "plot,site,a,b,c,d"),
 }
@@ -90,6 +101,18 @@ def test_cells_merged_downwards_fill_their_rows_only(workbook):
     frame = read_table(workbook(rows, ["A2:A3", "B2:B3"]))
     assert frame["site"].astype(object).fillna("").tolist() == ["North", "North", "", "Sur"]
     assert frame["rain"].tolist() == [310, 310, 95, 7]
+
+
+def test_labels_written_once_for_each_group_are_pointed_out(read):
+    frame = read("site,y\nNorth,1\n,4\n,2\nSur,9\n,7\n")
+    assert frame.attrs["repairs"] == {
+        "empty cells in 'site' read as missing, not as the label above them": 3
+    }
+
+
+def test_a_number_merged_across_columns_is_pointed_out(workbook):
+    frame = read_table(workbook([list("abcdef"), *BODY], ["D4:E4"]))
+    assert frame.attrs["repairs"] == {"cells merged across columns read in the first of them": 1}
 
 
 def test_headings_merged_across_the_table_are_no_data(workbook):

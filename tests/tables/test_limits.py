@@ -51,6 +51,12 @@ def test_a_small_gzip_is_refused_before_it_is_parsed(read, piece, n_pieces, limi
         read(gzip.compress(piece * 10**6) * n_pieces)
 
 
+@pytest.mark.parametrize(("opening", "piece"), [(b"<quakeml>", b"<a/>"), (b'{"a":[', b"[],")])
+def test_markup_that_swells_is_refused_sooner(read, opening, piece):
+    with pytest.raises(InputError, match="limit of 200 times"):
+        read(gzip.compress(opening + piece * 3_000_000))
+
+
 def test_sparse_rows_count_in_full(read):
     header = "".join(f"@attribute a{j} real\n" for j in range(5000))
     with pytest.raises(InputError, match="200,000,000 cells"):

@@ -98,6 +98,7 @@ def test_what_only_a_record_settles(predict, training, new, right):
         (["0%", "59%"], ["0.3"], {}, "fraction"),
         ([0.05, 0.59], ["30"], {}, "100 times larger"),
         (["2", "9"], ["2100", "3500", "4800", "6000", "8800"], {}, "1,000 times larger"),
+        (["500", "9000"], ["0.06", "0.2", "0.35", "0.5", "0.8"], {}, "10,000 times smaller"),
         (["0", "1"], ["0.5%"], {}, "percentage"),
         (SPANISH_DATES, ["2020"], {}, "held dates"),
         (SPANISH_DATES, ["20200304"], {}, "held dates"),
@@ -112,6 +113,12 @@ def test_what_only_a_record_settles(predict, training, new, right):
 def test_new_rows_that_differ_are_refused(predict, training, new, how, cause):
     with pytest.raises(InputError, match=f"row .*{cause}"):
         predict(training, new, **how)
+
+
+def test_a_column_far_from_the_training_range_gets_a_note(save):
+    records = records_of(read_table(save(["500", "900"])), ["x"])
+    frame = read_like(save(["5400", "9700"]), records, TableOptions())
+    assert "far outside the training range" in next(iter(frame.attrs["repairs"]))
 
 
 def test_an_option_outranks_the_training_file(predict):

@@ -210,6 +210,11 @@ def test_other_encodings_are_named_and_never_mixed(read):
         (["4.5 meq/100g", "3 meq/100 g"], [4.5, 3]),
         (["35 公斤", "41公斤"], [35, 41]),
         (["1 day", "2 days"], [1, 2]),
+        (["1 día", "2 días"], [1, 2]),
+        (["₹1,20,000", "₹35,000"], [120_000, 35_000]),
+        (["%12", "%3,5"], [12, 3.5]),
+        (["12 cmol(+)/kg", "3.5 cmol(+)/kg"], [12, 3.5]),
+        (['12"', '4.5"'], [12, 4.5]),
     ],
 )
 def test_units_and_currency_in_cells(read, cells, values):
@@ -221,6 +226,7 @@ def test_units_and_currency_in_cells(read, cells, values):
     [
         ["1A", "2A", "3A"],
         ["4th", "5th"],
+        ["<40", ">=40"],
         ["P1", "P2"],
         ["REP 1", "REP 2"],
         ["0-20 cm", "20-40 cm"],
@@ -231,6 +237,12 @@ def test_units_and_currency_in_cells(read, cells, values):
 )
 def test_codes_and_mixed_units_stay_labels(read, cells):
     assert read("y;x\n" + "".join(f"1;{cell}\n" for cell in cells))["x"].tolist() == cells
+
+
+@pytest.mark.parametrize("cell", ["{} ± 0.2", "{} (0.2)", "PLN {}"])
+def test_measurements_that_become_labels_are_pointed_out(read, cell):
+    frame = read("id;x\n" + "".join(f"a;{cell.format(x)}\n" for x in (4.5, 3.2, 7.1)))
+    assert "makes a column nominal (column 'x', row 2" in next(iter(frame.attrs["repairs"]))
 
 
 def test_a_typo_among_units_is_named(read):

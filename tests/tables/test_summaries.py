@@ -75,6 +75,10 @@ WITH_SUMMARIES = {
         line(["Delsum", ""], X[6:].sum(axis=0)),
         line(["I alt", ""], SUM),
     ],
+    "subtotals under a treatment called none": by_site(
+        [line([NAMES[i // 4], ["none", "lime"][i % 4 // 2]], x) for i, x in enumerate(X)],
+        lambda site, x: [line([f"Razem {site}", ""], x.sum(axis=0))],
+    ),
     "bare subtotals": by_site(BARE, lambda _, x: [line([], x.sum(axis=0))]),
     "site means": by_site(SITES, lambda site, x: [line([site, "Snitt"], x.mean(axis=0))]),
     "site means and spreads": by_site(
@@ -107,6 +111,8 @@ def test_summaries_are_left_out_in_any_language(read, name):
         [*SITES, line(["Alba", "Sol"], MEAN)],
         [*VARIETIES, line(["Total"], X[3] + 0.1)],
         [*VARIETIES, line(["Media"], X[5] - 0.1)],
+        [*VARIETIES, line(["Suma"], X[4] + 0.1)],
+        [*VARIETIES, line(["Mean"], MEAN + 1.2 * SD)],
         [*BARE, line([], 20 * MEAN)],
         [*SITES[:11], line(["Total", NAMES[11]], X[8:11].mean(axis=0))],
         ["a,-3.7,,", "b,3.5,,", "c,-0.1,,", "d,-8.0,,"],
@@ -136,6 +142,31 @@ def test_a_check_variety_after_the_mean_is_kept(read):
 def test_a_doubtful_row_is_kept_and_named(read):
     frame = read_lines(read, [*VARIETIES, line(["Urea 5%"], 0.4 * MEAN)])
     assert frame.attrs["repairs"] == {"rows kept that may be summaries (row 14)": 1}
+
+
+@pytest.mark.parametrize(
+    "last", ["Pr > F,0.03,0.001,0.2", line(["EEM"], SD / 3), "HSD,,,410", "Snitt,,,"]
+)
+def test_a_last_row_that_is_unlike_the_data_never_passes_in_silence(read, last):
+    frame = read_lines(read, [*VARIETIES, last])
+    assert frame.attrs["repairs"] == {"rows kept that may be summaries (row 14)": 1}
+
+
+def test_a_mean_of_one_column_is_kept_and_named(read):
+    rows = [f"{name},{y}" for name, y in zip(NAMES, [4, 9, 5, 2, 7, 3], strict=False)]
+    frame = read("\n".join(["variety,yield", *rows, "Keskiarvo,5"]))
+    assert frame.attrs["repairs"] == {"rows kept that may be summaries (row 8)": 1}
+
+
+def test_headings_between_rows_are_named(read):
+    frame = read_lines(read, ["Early,,,", *VARIETIES[:6], "Late,,,", *VARIETIES[6:]])
+    assert frame.attrs["repairs"] == {"rows kept that may be summaries (row 2, 9)": 2}
+
+
+def test_a_rounded_total_that_one_row_dominates(read):
+    x = np.vstack([X[:11] + 0.001, 30 * SUM])
+    rows = [",".join([name, *map(str, row)]) for name, row in zip(NAMES, x, strict=True)]
+    assert len(read_lines(read, [*rows, line(["Celkem"], x.sum(axis=0))])) == 12
 
 
 def test_a_total_under_a_long_table(read):

@@ -135,7 +135,7 @@ class RunContents:
         return self.entry(dataset)
 
     def _file(self, dataset: str | None) -> str:
-        return self._files[self.entry(dataset)["name"]]
+        return self._files[str(self.entry(dataset)["name"])]
 
     def __str__(self) -> str:
         return f"{self._conclusions}\nReport: {self.report}"

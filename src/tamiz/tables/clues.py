@@ -11,19 +11,19 @@ import pandas as pd
 from tamiz.core.errors import AmbiguityError
 from tamiz.tables.cells import Cells, fold
 from tamiz.tables.dates import DATE
-from tamiz.tables.marks import missing_values
+from tamiz.tables.marks import missing_labels, missing_values
 from tamiz.tables.numbers import NUMBER, NumberReader, with_plain_signs
 from tamiz.tables.options import TableOptions
 from tamiz.tables.units import split_units
 
 # These only add weight to what the numbers show, and are needed only where numbers are few.
 _CERTAIN = (
-    r"(grand |sub-?)total|total general|suma?|summe|(grand |overall |trial )?mean|promedio|moyenne"
+    r"(grand |sub-?)total|total general|sum|summe|(grand |overall |trial )?mean|promedio|moyenne"
     r"|mittelwert|lsd|std\.?( dev\.?)?|desv\.?( .*|iaci[oó]n.*)?"
 )
 # These are also grades, treatments and varieties.
 _POSSIBLE = (
-    r"tota(l|ux)(s|es|e)?|som+[ae]|gesamt|average|avg|m[eé]dia(na?)?|mittel|dms|s\.?[de]\.?[dm]?"
+    r"tota(l|ux)(s|es|e)?|s[ou]m+[ae]|gesamt|average|avg|m[eé]dia(na?)?|mittel|dms|s\.?[de]\.?[dm]?"
     r"|c\.?v\.?|m[ií]n(imum|imo)?|m[aá]x(imum|imo)?"
 )
 _ENDING = r"( general| geral)?( ?\(.*\))?:?"
@@ -79,6 +79,8 @@ class Clues:
         words = ~absent & np.isnan(values) & ~dated & ~texts.str.match("[<>≤≥]").to_numpy()[codes]
         numeric = np.isfinite(values).sum(axis=0) > (words | dated).sum(axis=0)
         typed = numeric | (dated.sum(axis=0) > words.sum(axis=0))
+        # Among labels, "none" is a treatment.
+        absent &= typed | missing_labels(pd.Series(distinct), options.missing).to_numpy()[codes]
         self.numbers = values[:, numeric]
         self.labels = np.where(absent, -1, codes)[:, ~numeric]
 

@@ -40,7 +40,8 @@ class Block:
         # Each term of a series that doubles is nearly the sum of those before it.
         beyond = np.abs(row) > 2.1 * self.largest
         rounding = places * (1.0 if lenient else 0.51)
-        slack = np.where(beyond, np.maximum(rounding, 0.05 * lenient * np.abs(row)), places / 1e3)
+        exact = np.clip(np.abs(row) / 1e5, places / 1e3, rounding)
+        slack = np.where(beyond, np.maximum(rounding, 0.05 * lenient * np.abs(row)), exact)
         # Even with a heavy tail, data reach k times their largest value less than once in k.
         times = np.where(beyond, np.abs(row) / np.maximum(self.largest, 1e-12), 1)
         sum_scale = np.maximum(np.abs(row) * times**1.5, _PEAK_WIDTH * self.sd)

@@ -24,6 +24,8 @@ MAX_CELLS = 200_000_000
 # Real tables pack to a fifth or so. What swells far more is refused before it is unpacked.
 MAX_SWELLING = 200
 ALWAYS_UNPACKED = 2**26
+# Parsed XML and JSON can take 30 times the memory of their text.
+_ALWAYS_PARSED = 2**23
 
 _CHUNK = 2**22
 _UTF8_LETTER = re.compile(rb"[\xc2\xc3][\x80-\xbf]|\xe2[\x80-\x89][\x80-\xbf]")
@@ -40,14 +42,14 @@ def naming(source: object) -> Iterator[None]:
         raise
 
 
-def check_size(n_bytes: int, n_packed: int = MAX_BYTES) -> None:
+def check_size(n_bytes: int, n_packed: int = MAX_BYTES, allowed: int = ALWAYS_UNPACKED) -> None:
     """Refuse content that is too large, in itself or for the size of its compressed file."""
     if n_bytes > MAX_BYTES:
         raise InputError(
             f"it is too large: it unpacks to more than the limit of {MAX_BYTES / 2**30:g} GB. "
             "Save only the rows and columns that you need."
         )
-    if n_bytes > max(ALWAYS_UNPACKED, MAX_SWELLING * n_packed):
+    if n_bytes > max(allowed, MAX_SWELLING * n_packed):
         raise InputError(
             f"it is too large: it unpacks to more than the limit of {MAX_SWELLING} times its "
             "size. If it is a real table, save it as plain CSV."
@@ -102,7 +104,7 @@ def _measure(stream: io.BufferedIOBase, source: io.BufferedIOBase) -> int:
     size = n_lines = n_separators = 0
     while chunk:
         size += len(chunk)
-        check_size(size, source.tell())
+        check_size(size, source.tell(), ALWAYS_UNPACKED if has_rows else _ALWAYS_PARSED)
         if has_rows:
             codes = np.frombuffer(chunk, np.uint8)
             n_lines += int(np.count_nonzero(codes == line_end))

@@ -58,10 +58,11 @@ class Header:
         return [range(merge.left, merge.right + 1) for merge in here if merge.right > merge.left]
 
     def _groups(self, at: int) -> list[range]:
-        """The columns under each cell that heads several: merged, or followed by empty cells."""
+        """The columns under each cell that heads several: merged, repeated or followed by gaps."""
         # A group lies within the groups above it.
         rows = self.rows[min(at, self.main) : at + 1]
-        starts = sorted({j for cells in rows for j, cell in enumerate(cells) if cell})
+        pairs = (enumerate(pairwise(["", *cells])) for cells in rows)
+        starts = sorted({j for row in pairs for j, (left, cell) in row if cell not in ("", left)})
         gaps = [range(*ends) for ends in pairwise([*starts, max(self.used, default=0) + 1])]
         spans = [span for span in self._merged(at) or gaps if self._cell(at, span[0])]
         return [span for span in spans if 1 < len(self.used.intersection(span)) < len(self.used)]
@@ -90,7 +91,9 @@ class Header:
         others = self.used - grouped
         interlock = all(bool(self._cell(at, j)) != bool(self._cell(at + 1, j)) for j in others)
         own = [self._cell(at + 1, j) for j in sorted(grouped)]
-        return interlock and (bool(self._merged(at)) or is_series(own))
+        labels = others - self.top.value_columns
+        unlabelled = bool(labels) and not any(self._cell(at + 1, j) for j in others)
+        return interlock and (bool(self._merged(at)) or unlabelled or is_series(own))
 
     def names_and_units(self) -> tuple[list[str], list[str]]:
         """A name and a unit for each column, which are empty where the header has none."""

@@ -25,6 +25,8 @@ _SERIAL_DATES = (32_874, 49_310)
 _CODE = "[0-9]+(?:[A-KM-Z][A-Z0-9]*|[a-fi-kn-ru-z]|st|nd|rd|th)"
 # As floats these would lose their last digits, and different codes would become equal.
 _LONG_CODE = "[0-9]{16,}"
+_MEASUREMENT = "(?:[^0-9]{0,4}[^0-9A-Za-z])?[0-9]+[.,][0-9].{0,20}"
+_SAMPLE_ROWS = 200
 
 
 class ColumnReader:
@@ -46,9 +48,18 @@ class ColumnReader:
         if values is None:
             values = self._as_dates(present)
         if values is None:
+            self._point_out_measurements(present.iloc[:_SAMPLE_ROWS])
             return self.labels(texts)
         self.repairs.add("marks read as missing values", (texts != "").sum() - len(present))
         return values.reindex(texts.index)
+
+    def _point_out_measurements(self, texts: pd.Series) -> None:
+        """Labels recur, and seldom have decimals as 4.5 ± 0.2 or PLN 12.50 do."""
+        wrapped = texts.str.fullmatch(_MEASUREMENT) & ~texts.str.fullmatch(NUMBER)
+        is_explained = any(f"(column {texts.name!r}" in note for note in self.repairs)
+        if texts[wrapped].nunique() > len(texts) / 4 and not is_explained:
+            place = first_of(texts, wrapped)
+            self.repairs.add(f"text beside numbers makes a column nominal ({place})")
 
     def _as_numbers(self, texts: pd.Series) -> pd.Series | None:
         texts = with_plain_signs(texts)
@@ -59,7 +70,10 @@ class ColumnReader:
             fits = texts.str.fullmatch(NUMBER)
         if not self._all_fit(texts, fits, "number"):
             return None
-        if texts.str.fullmatch(_LONG_CODE).all():
+        # Cells that are all like <40 or >=40 are classes, and no laboratory's limits.
+        below, above = texts.str.match("[<≤]"), texts.str.match("[>≥]")
+        is_classed = below.any() and above.any() and (below | above).all()
+        if is_classed or texts.str.fullmatch(_LONG_CODE).all():
             return None
         values = self.numbers.read(texts)
         if len(units):
@@ -78,7 +92,10 @@ class ColumnReader:
     def _without_shared_unit(self, texts: pd.Series) -> tuple[pd.Series, pd.Series]:
         """The cells less the one unit that they share, and its spellings; else as they are."""
         unchanged = texts, texts.iloc[:0]
-        if texts.iloc[:200].str.contains(f"^[A-Za-z]{{4}}|^[^0-9]*$|^{DATE}$").mean() > 0.5:
+        if (
+            texts.iloc[:_SAMPLE_ROWS].str.contains(f"^[A-Za-z]{{4}}|^[^0-9]*$|^{DATE}$").mean()
+            > 0.5
+        ):
             return unchanged
         bare, units = split_units(texts)
         units = units[units != ""]
@@ -136,6 +153,9 @@ class ColumnReader:
             "labels merged with another spelling (see --keep-case)",
             sum(count for count, a, b in zip(counts, own, usual, strict=True) if a != b),
         )
+        if _opens_groups(absent.to_numpy()):
+            note = f"empty cells in {texts.name!r} read as missing, not as the label above them"
+            self.repairs.add(note, absent.sum())
         order, ordered = _in_order(set(usual))
         categories = pd.Index(order, dtype="str")
         new_codes = np.append(categories.get_indexer(usual), -1)[codes]
@@ -158,6 +178,12 @@ def visible_labels(column: pd.Series) -> pd.Series:
     if not changes:
         return column
     return column.replace(changes) if is_text(column) else column.cat.rename_categories(changes)
+
+
+def _opens_groups(absent: np.ndarray) -> bool:
+    """Whether each label is followed by gaps, as merged cells are once they are saved as CSV."""
+    starts = np.flatnonzero(~absent)
+    return len(starts) > 1 and not absent[0] and bool(np.diff(starts, append=len(absent)).min() > 1)
 
 
 def _usual_spellings(labels: list[str], counts: np.ndarray) -> list[str]:

@@ -119,10 +119,12 @@ def _without_headings(
 ) -> Iterator[Row]:
     """Rows less those that hold only a word merged across the table, such as "Block II"."""
     across = {each.top for each in merges if each.right - each.left + 1 >= width > 1}
+    wide = {each.top for each in merges if each.right > each.left}
     for number, cells in rows:
         if number in across and len(filled(cells)) == 1:
             repairs.add("headings between rows skipped")
         else:
+            repairs.add("cells merged across columns read in the first of them", number in wide)
             yield number, cells
 
 

@@ -21,7 +21,9 @@ _LIMIT = "[<>≤≥]=? *"
 
 
 def _written_with(decimal: str, thousands: str) -> str:
-    whole = rf"(?:[0-9]+|{_LEAD}(?:[{thousands}][0-9]{{3}})+|{_LEAD}(?:{_GAP}[0-9]{{3}})+)"
+    # In India, the digits above the thousands go in pairs.
+    pairs = "(?:,[0-9]{2})*" if thousands == "," else ""
+    whole = rf"(?:[0-9]+|{_LEAD}(?:{pairs}(?:[{thousands}][0-9]{{3}})+|(?:{_GAP}[0-9]{{3}})+))"
     return rf"[-+]?(?:{whole}(?:[{decimal}][0-9]+)?|[{decimal}][0-9]+){_EXPONENT}"
 
 

@@ -135,7 +135,7 @@ def _check_unit(values: pd.Series, unit: str, record: ColumnRecord, repairs: Rep
 
 
 def _check_scale(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> None:
-    """Refuse a column that lies wholly outside the training range, by a usual factor of units."""
+    """A column wholly outside the training range is refused if a usual factor explains that."""
     low, high, known = record.low or 0, record.high or 0, values.dropna()
     if known.between(low, high).any() or is_plausible(known, record):
         if record.unit == PERCENT and high >= 10 and 0 < known.max() < 1:
@@ -146,7 +146,7 @@ def _check_scale(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> N
             )
         return
     is_share = record.unit in (PERCENT, FRACTION) or PERCENT in record.name
-    for factor in (100, 0.01) if is_share else (1000, 0.001, 100, 0.01):
+    for factor in (100, 0.01) if is_share else (1000, 0.001, 100, 0.01, 10_000, 0.0001):
         scaled = known / factor
         if scaled.between(low, high).mean() < 0.9:
             continue
@@ -160,6 +160,5 @@ def _check_scale(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> N
                 f"is on another scale. The column is about {times} than before: "
                 f"{_in_training(record)}. {remedy}.",
             )
-        note = f"values of {record.name!r} far outside the training range, as if in another unit"
-        repairs.add(note, len(known))
-        return
+    note = f"values of {record.name!r} far outside the training range, as if in another unit"
+    repairs.add(note, len(known))

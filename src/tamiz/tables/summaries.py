@@ -80,7 +80,10 @@ class _Search:
             self._try_alone(row, rows)
         self._try_alone(0, rows[::-1])
         self.found |= clues.certain & clues.gap
+        # A word with nothing beside it may head a group, or name a formula that has no value.
+        bare = np.isnan(clues.numbers).all(axis=1) & ((clues.labels >= 0).sum(axis=1) == 1)
         self.suspect |= clues.certain & clues.odd
+        self.suspect |= bare & clues.once & ~clues.member & (clues.numbers.shape[1] > 1)
         return self.found
 
     def _families(self) -> Iterator[np.ndarray]:
@@ -129,10 +132,13 @@ class _Search:
             return
         others = [each for each in after if not self.found[each]]
         closes = all(self._goes_with(each, row, block) for each in others)
-        if clues.odd[row] and closes and row > 0:
-            chance = min(chance, self._chance_if_odd(row, Block(clues.numbers[block])))
+        data, numbers = Block(clues.numbers[block]), clues.numbers[row]
+        if closes and row > 0 and clues.once[row]:
+            self.suspect[row] |= self._stands_out(row, data)
+            if clues.odd[row]:
+                other = 0 if self._is_statistic(row, data) else 10 * data.chance_of_other(numbers)
+                chance = min(chance, other)
         if chance >= 1:
-            self.suspect[row] |= clues.named[row] and clues.once[row] and self.n_rows > 5
             return
         if not closes:
             chance *= _FOOT_ROWS
@@ -143,31 +149,35 @@ class _Search:
         if chance < _SURE:
             self._accept(row, block)
 
-    def _chance_if_odd(self, row: int, data: Block) -> float:
-        """For a last row that is no sum or mean: another statistic, or one that has no check.
-
-        These chances are judgements. Times the row's rarity, each falls just on the intended side
-        of the thresholds for leaving it out and for pointing it out.
-        """
+    def _stands_out(self, row: int, data: Block) -> bool:
+        """Whether a last row with a word of its own is unlike the data in some other way too."""
         clues, numbers = self.clues, self.clues.numbers[row]
-        chance = 10 * data.chance_of_other(numbers) if clues.once[row] else 1.0
-        if clues.gap[row] and clues.lone[row] and data.share_outside(numbers, 2) == 1:
-            # Unless it is plainly a measure of spread, it may be an untreated control.
-            chance = min(chance, 0.009 if data.may_be_spread(numbers) else 0.2)
-        if not (clues.once[row] and (clues.named[row] or clues.level[row])):
-            return chance
-        known = np.isfinite(numbers) & (data.count > 1)
-        above = (numbers > 1.5 * data.largest)[known].all() and known.sum() > 1
+        if self.n_rows <= 5:
+            return False
+        n_known, n_usual = np.isfinite(numbers).sum(), (data.count == len(data.values)).sum()
+        far = data.share_outside(numbers, 2) == 1 and (n_known > 1 or clues.odd[row])
+        computed = data.chance_of_sum_or_mean(numbers, False) < 1
+        computed |= data.chance_of_other(numbers) < (1 if clues.odd[row] else _SUSPECT)
+        marked = clues.named[row] or clues.level[row] or clues.gap[row]
+        return bool(marked or 2 * n_known < n_usual or far or computed)
+
+    def _is_statistic(self, row: int, data: Block) -> bool:
+        """Whether a last row is a statistic that its numbers alone cannot prove, as an LSD is."""
+        clues, numbers = self.clues, self.clues.numbers[row]
         unlabelled = clues.gap[row] or (clues.word[row] and (clues.labels[row] < 0).all())
+        outside, spread = data.share_outside(numbers, 1.5) > 0.5, data.may_be_spread(numbers)
         # "Total" or "Media" may also be a treatment, and "Urea 5%" a dose.
-        if clues.certain[row] or (clues.named[row] and (unlabelled or above)):
-            return 0.0
-        if clues.named[row] and clues.lone[row] and data.is_central(numbers):
-            return min(chance, 0.5)
-        if clues.level[row] and data.share_outside(numbers, 1.5) > 0.5:
-            sure = unlabelled or data.may_be_spread(numbers)
-            return min(chance, 0.00009 if sure else 0.002)
-        return chance
+        if clues.level[row] and outside:
+            return bool(unlabelled or spread)
+        if not clues.named[row]:
+            return bool(clues.gap[row] and clues.lone[row] and spread)
+        known = np.isfinite(numbers) & (data.count > 1)
+        if clues.certain[row]:
+            # An adjusted or weighted mean is still well within the data's spread.
+            near = (np.abs(numbers - data.mean) <= data.sd)[known].all()
+            return bool(unlabelled or near or data.share_outside(numbers) > 0.5)
+        above = (numbers > 1.5 * data.largest)[known].all() and known.sum() > 1
+        return bool(unlabelled or above)
 
     def _best_block(
         self, row: int, before: np.ndarray, doubtful: np.ndarray, whole: bool = False

@@ -102,7 +102,7 @@ class Top:
         # Cells like "1000 kg" are units only in a row that lacks the labels of the data.
         unlabelled = not labels and len(self.value_columns) < self.usual_fill
         n_like_numbers = sum(bool(_LIKE_NUMBER.match(cell)) for cell in own)
-        if 2 * n_like_numbers > len(words) and not (unlabelled and len(words) > 1):
+        if 2 * n_like_numbers > len(words) and not (unlabelled and " " in " ".join(words)):
             return False
         labels = [(j, c) for j, c in labels if self.rows[at - 1][j : j + 1] != [c]]
         if cells == self.rows[at - 1] or any(r[j : j + 1] == [c] for j, c in labels for r in later):

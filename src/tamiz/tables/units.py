@@ -16,11 +16,11 @@ FRACTION = "fraction shown as %"
 _LONGEST_UNIT = 20
 _SPACE = "[ \xa0\u202f\u2009]*"
 _SIGN = "$£¥\u20a0-\u20bf"
-_MONEY = rf"[A-Z]{{0,3}}[{_SIGN}]|USD|EUR|GBP|CHF|CLP|ARS|BRL|MXN|COP|INR|R[sp]\.?|S/\.?|kr\.?"
+_MONEY = rf"[A-Z]{{0,3}}[{_SIGN}]|%|USD|EUR|GBP|CHF|CLP|ARS|BRL|MXN|COP|INR|R[sp]\.?|S/\.?|kr\.?"
 # Any sign or letter opens a unit. Classes such as \pL would take long to compile.
-_AFTER = r"/?[^\x00-#&-@\[-`{-\xa2−–±×\x{2009}\x{202f}][^,;:()<>=+&]*"
+_AFTER = r"/?[^\x00-#&-@\[-`{-\xa2−–±×\x{2009}\x{202f}](?:[^,;:()<>=+&]|\(\+\))*|\x22"
 _DIGITS = "[<>≤≥]?=? ?[-+−–]?[.,]?[0-9](?:[0-9.,'\u2019 \xa0\u202f]*[0-9])?(?:[eE][-+]?[0-9]+)?"
-_QUANTITY = rf"^([-+−–(]?)({_MONEY})?{_SPACE}({_DIGITS})({_SPACE}{_AFTER})?(\)?)$"
+_QUANTITY = rf"^([-+−–(]?)({_MONEY})?{_SPACE}({_DIGITS})({_SPACE}(?:{_AFTER}))?(\)?)$"
 _SYMBOL = r"(?:[kcdmμunM]?(?:g|m|l|L|t|s|mol|eq|S|Pa|W|J|N)|ha|h|ft|in|lb|oz|ac|bu|qq|yr|pp[mb])"
 _POWER = rf"(?:100)?{_SYMBOL}[23]?"
 
@@ -38,7 +38,7 @@ def standard_unit(unit: str) -> str:
     """One spelling for m2 and m², for Kg and kg, and for kg ha-1 and kg/ha."""
     text = unicodedata.normalize("NFKC", unit.replace("º", "°")).replace("−", "-")
     text = re.sub(r"[ ·*.]+([^\W\d]+)\^?-(\d)", r"/\1\2", text.strip("()[] "))
-    text = re.sub(r"[\s^.]|(?<=[^\W\d])1(?!\d)|(?<=[a-z]{2})s$", "", text)
+    text = re.sub(r"[\s^.]|(?<=[^\W\d])1(?!\d)|(?<=[^\W\d]{2})s$", "", text)
     # Case matters only where it tells mega from milli.
     return re.sub(r"(M(?=g|W|J|Pa))|.", lambda letter: letter[1] or letter[0].lower(), text)
 
