@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -57,3 +59,19 @@ def test_an_alarm_stays_alive_when_the_catalog_has_grown_quieter():
     rule = AlarmRule(Goal("balanced_accuracy"), horizon=5)
     threshold = rule.threshold(times, chances, y, np.arange(len(y)))
     assert np.mean(chances[times > 5500] > threshold) == pytest.approx(0.02, abs=0.01)
+
+
+def test_a_sequence_of_small_events_that_brings_no_target_loses_its_certainty(process):
+    history = History.of(read_catalog("example:chile"), Zone("all"), 5.2, 0.0)
+    start, n = day_of("2012-01-01", ""), 1500
+    swarm = {"days": start + np.linspace(0, 10, n), "magnitudes": 5.3, "depths": 20.0}
+    swarm |= {"latitudes": ZONE.latitude, "longitudes": ZONE.longitude}
+    columns = {
+        name: np.append(getattr(history, name)[history.days < start], np.broadcast_to(values, n))
+        for name, values in swarm.items()
+    }
+    chances = Chances(Process(process.model, replace(history, **columns)), ZONE, 6.0, 5)
+    at = np.array([start + 10])
+    assert -np.expm1(-chances.hazard(at)[0]) > 0.99
+    # The factor's posterior is then Gamma(1, 1 + 4), whatever number were expected.
+    assert chances.at(at)[0] == pytest.approx(1 - 5 / (5 + chances.hazard(at)[0]), rel=0.01)

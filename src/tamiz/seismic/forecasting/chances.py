@@ -1,12 +1,12 @@
 """The chance of a target earthquake at thousands of moments at once, without simulation.
 
-    P = 1 - exp(-hazard),    hazard = ∫ rate(t + v) Q(horizon - v) dv
+    P = 1 - E[exp(-factor × hazard)],    hazard = ∫ rate(t + v) Q(horizon - v) dv
 
 The rate is that of the background and of the direct aftershocks of the events up to t, within the
 zone. Q(u) is the chance that a new event, or a descendant within u days, is a target.
 
-The hazard is then scaled by how many targets lately came, over how many the model expected. That
-keeps a frozen model in step when a sequence, or the catalog's magnitudes, differ from its past.
+The factor keeps a frozen model in step when a sequence, or the catalog's magnitudes, differ from
+its past. It has a gamma posterior, from how many targets lately came and how many were expected.
 """
 
 from __future__ import annotations
@@ -28,8 +28,10 @@ if TYPE_CHECKING:
     from tamiz.seismic.zones import Zone
 
 _TIME_STEPS, _MAGNITUDE_STEPS = 80, 40
-# The scaling forgets over this many days, and starts from this many targets that came as expected.
-_MEMORY_DAYS, _PRIOR_TARGETS = 365.0, 4.0
+# The factor forgets over this many days, and over this many expected targets.
+_MEMORY_DAYS, _MEMORY_TARGETS = 365.0, 4.0
+# It starts from this many targets that came as expected.
+_PRIOR_TARGETS = 1.0
 _PATTERN = 40
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -64,12 +66,19 @@ class Chances:
     def at(self, times: np.ndarray) -> np.ndarray:
         """The probabilities, kept `PROBABILITY_FLOOR` away from 0 and 1."""
         came, expected = (self._lately(each, times) for each in (self._came, self._expected))
-        return chance(self.hazard(times) * (_PRIOR_TARGETS + came) / (_PRIOR_TARGETS + expected))
+        surprise = np.log1p(self.hazard(times) / (_PRIOR_TARGETS + expected))
+        return chance((_PRIOR_TARGETS + came) * surprise)
 
     def _lately(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """The fading sum of a value of each event, from the model's start up to each time."""
         days = self._process.events.days
-        return fading(_MEMORY_DAYS).sums(days, values * (days >= self._process.model.start), times)
+        counted = values * (days >= self._process.model.start)
+        return fading(1.0).sums(self._age(days), counted, self._age(times))
+
+    def _age(self, times: np.ndarray) -> np.ndarray:
+        """A clock that ticks once for each span of memory, and so runs fast in a great sequence."""
+        seen = np.searchsorted(self._process.events.days, times, side="right")
+        return times / _MEMORY_DAYS + np.append(0, self._expected.cumsum())[seen] / _MEMORY_TARGETS
 
 
 def _family_chance(model: Model, target: float, left: np.ndarray) -> np.ndarray:

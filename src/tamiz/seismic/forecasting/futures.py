@@ -13,7 +13,12 @@ from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.magnitudes import KNOTS, LARGEST_MAGNITUDE
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.sequence import Variation, vary
-from tamiz.seismic.spacetime.simulation import Catalogs, FirstGeneration, simulate
+from tamiz.seismic.spacetime.simulation import (
+    GREATEST_BRANCHING,
+    Catalogs,
+    FirstGeneration,
+    simulate,
+)
 from tamiz.seismic.spacetime.timescales import omori_weights, remaining
 
 if TYPE_CHECKING:
@@ -24,7 +29,6 @@ if TYPE_CHECKING:
 USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
 # Events to simulate for one horizon, by plain ETAS and by learned kernels.
 _BUDGETS = 700_000, 250_000
-_GREATEST_BRANCHING = 0.95
 # After this long without a record, the outlook is that of any past time.
 _FORGOTTEN_DAYS = 365.0
 _MAP_DRAWS = 300_000
@@ -62,7 +66,7 @@ class Futures:
         rng = np.random.default_rng([self.seed, 1])
         varied = vary(process, self.until, n_catalogs, rng)
         branching = varied.future * _branching(model, varied.slopes, horizon)
-        future = varied.future / np.maximum(branching / _GREATEST_BRANCHING, 1)
+        future = varied.future / np.maximum(branching / GREATEST_BRANCHING, 1)
         varied = replace(varied, future=future)
         if self.until == self.at:
             return varied

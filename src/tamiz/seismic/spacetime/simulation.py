@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 _BATCH_EVENTS = 200_000
 _LEAST_CAP, _GREATEST_CAP = 10_000, 500_000
-_GREATEST_BRANCHING, _LEAST_SLACK = 0.95, 20.0
+GREATEST_BRANCHING, _LEAST_SLACK = 0.95, 20.0
 _NO_LAYER = np.zeros((1, 1), np.float32)
 _NO_NETWORK = Network(_NO_LAYER, _NO_LAYER, _NO_LAYER, _NO_LAYER, np.zeros(1), np.zeros(1), 0.0)
 
@@ -175,8 +175,8 @@ def _restraint(process: Process, start: float) -> Restraint:
     plain = counted.sum() / max(len(excess), 1) * share
     if process.model.network is not None:
         slack = _LEAST_SLACK + share * productivity(etas, etas.knee)
-        return Restraint(float(min(plain, _GREATEST_BRANCHING)), float(slack))
-    branching = min((1 + plain) / 2, _GREATEST_BRANCHING)
+        return Restraint(float(min(plain, GREATEST_BRANCHING)), float(slack))
+    branching = min((1 + plain) / 2, GREATEST_BRANCHING)
     quick = process.weights[: len(excess), QUICK:AVERAGE].sum(axis=1)
     surplus = np.append(0, np.cumsum(quick * counted / productivity(etas, excess) - branching))
     needed = (surplus - np.minimum.accumulate(surplus)).max()
