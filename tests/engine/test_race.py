@@ -90,3 +90,11 @@ def test_a_race_among_shuffled_labels_earns_no_trust(table):
 def test_a_bad_budget_is_refused(table, budget):
     with pytest.raises(tamiz.InputError, match=re.escape("`budget`: ")):
         tamiz.compare(table, budget=budget)
+
+
+@pytest.mark.parametrize(("folds", "validated"), [(2, 2), (3, 1), (4, 2), (5, 2)])
+def test_a_race_takes_the_folds_that_can_be_spared(table, folds, validated):
+    run = tamiz.compare(table, folds=folds, jobs=1, **RACE)
+    held = pd.read_parquet(run.path / "predictions" / f"{run.entry()['file']}.parquet")
+    assert held.query("part == 'validation'")["fold"].nunique() == validated
+    assert (run.summary["cells"]["skipped"] > 0) == (folds > 2)

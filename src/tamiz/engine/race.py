@@ -53,12 +53,23 @@ def races_of(dataset: Dataset) -> list[Race]:
     if dataset.budget == np.inf or _cost(dataset, dataset.cells_to_run) <= dataset.budget:
         return []
     by_split = [[f for f in dataset.folds if f.split == s] for s in range(dataset.n_splits)]
-    if any(len(folds) < 3 for folds in by_split):
+    kept = [_for_leaders(folds) for folds in by_split]
+    if any(len(folds) < 2 for folds in kept):
         return []
-    # Each split ends with its test fold. The race has those before the last validation folds.
-    kept = [folds[1:][-_KEPT_FOLDS - 1 :] for folds in by_split]
     dataset.folds = [fold for folds in kept for fold in folds]
     return [Race(dataset, folds[0], own) for folds, own in zip(by_split, kept, strict=True)]
+
+
+def _for_leaders(folds: list[Fold]) -> list[Fold]:
+    """A split's test fold, and as many of its last validation folds as leave the race some rows."""
+    kept = folds[1:][-_KEPT_FOLDS - 1 :]
+    while kept and not len(_spare_rows(folds[0], kept)):
+        kept = kept[1:]
+    return kept
+
+
+def _spare_rows(fold: Fold, kept: list[Fold]) -> np.ndarray:
+    return np.setdiff1d(fold.train, np.concatenate([each.held for each in kept]))
 
 
 def settle(dataset: Dataset, races: list[Race]) -> None:
@@ -81,7 +92,7 @@ class Race:
     def __init__(self, dataset: Dataset, fold: Fold, kept: list[Fold]) -> None:
         self.dataset, self.dropped = dataset, dict[str, str]()
         rng = np.random.default_rng([dataset.seed, fold.split])
-        pool = np.setdiff1d(fold.train, np.concatenate([each.held for each in kept]))
+        pool = _spare_rows(fold, kept)
         self._pool, self._held = (self._shuffled(rows, rng) for rows in (pool, fold.held))
         sizes = np.minimum(_FIRST_SAMPLE * _GROWTH ** np.arange(_MOST_STAGES), len(pool))
         self.sizes: list[int] = np.unique(sizes).tolist()

@@ -35,6 +35,8 @@ _TREE_CURVES: Grid = {
     "amt": {"n_iterations": [1, 2, 3, 5, 20]},
 }
 _SVM_GRID: Grid = {"svm": {"kernel": ["rbf", "linear", "poly", "sigmoid"], "C": [1, 10, 100, 1000]}}
+# With higher costs the solver runs to its limit, which is not worth doing after every cleaning.
+_QUICK_SVMS: Grid = {"svm": _SVM_GRID["svm"] | {"C": [1, 10]}}
 _SKEWED_CHAINS = (
     "log+trim",
     "log+dendrogram",
@@ -97,7 +99,7 @@ def regression_cells(settings: SearchSettings, *, skewed: bool) -> list[Cell]:
     grid = (_SVM_GRID if skewed else {}) | settings.grid
     cells = cross(chains, default_methods(0), grid, 0)
     if skewed and not settings.prepare:
-        cells += cross(_SKEWED_CHAINS, ["linear", "m5p", "svm"], grid, 0)
+        cells += cross(_SKEWED_CHAINS, ["linear", "m5p", "svm"], _QUICK_SVMS | settings.grid, 0)
     if "none" in chains:
         cells += [
             Cell((), Spec(name, {parameter: value}))
