@@ -14,7 +14,6 @@ from tamiz.tables.cells import (
     Cells,
     Repairs,
     Row,
-    Selector,
     distinct_names,
     find_column,
     first_of,
@@ -50,7 +49,7 @@ def is_arff(text: bytes) -> bool:
     return first.startswith(("@relation", "@attribute"))
 
 
-def read_arff(text: bytes, select: Selector | None, unchecked: Sequence[str]) -> Cells:
+def read_arff(text: bytes, unchecked: Sequence[str]) -> Cells:
     """The typed table in an ARFF or KEEL file. Columns in `unchecked` stay text if faulty."""
     stripped = ((number, line.strip()) for number, line in enumerate(lines_of(text), start=1))
     lines = ((number, line) for number, line in stripped if line and line[0] != "%")
@@ -58,12 +57,9 @@ def read_arff(text: bytes, select: Selector | None, unchecked: Sequence[str]) ->
     names = list(attributes)
     repairs = Repairs()
     repairs.add("columns in neither @inputs nor @outputs left out", len(names) - len(order))
-    order = list(dict.fromkeys(select(order))) if select else order
-    position = {name: j for j, name in enumerate(names)}
     # Sparse rows let a small file stand for a huge table.
     check_shape(text.count(b"\n{"), len(names))
-    rows = _rows(lines, list(attributes.values()))
-    texts = gather(rows, names, [position[name] for name in order])
+    texts = gather(_rows(lines, list(attributes.values())), names)
     spared = {match for name in unchecked for match in matching_columns(order, name)}
     columns = {}
     for name in order:

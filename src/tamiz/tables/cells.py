@@ -19,8 +19,8 @@ from tamiz.tables.files import check_shape
 
 # A row's number as an editor or a spreadsheet shows it, and its cells.
 Row = tuple[int, list[str]]
-# Given the column names, says which of them are needed.
-Selector = Callable[[list[str]], list[str]]
+# Raises an error if a table with these column names is of no use.
+Check = Callable[[list[str]], None]
 
 _CELLS_PER_BATCH = 50_000
 
@@ -56,21 +56,21 @@ class Cells:
     has_header: bool = True
 
 
-def gather(rows: Iterator[Row], names: Sequence[str], kept: Sequence[int]) -> pd.DataFrame:
-    """The cells at the `kept` positions of rows as long as `names`, as columns of trimmed text."""
+def gather(rows: Iterator[Row], names: Sequence[str]) -> pd.DataFrame:
+    """Rows as long as `names`, as columns of trimmed text."""
     width = len(names)
     check_shape(0, width)
     numbers: list[np.ndarray] = [np.empty(0, dtype=np.int64)]
-    pieces: dict[int, list[pa.Array]] = {j: [] for j in kept}
+    pieces: dict[str, list[pa.Array]] = {name: [] for name in names}
     n_rows = 0
     while batch := list(islice(rows, max(_CELLS_PER_BATCH // width, 200))):
         n_rows += len(batch)
         check_shape(n_rows, width)
         numbers.append(np.array([number for number, _ in batch]))
-        columns = list(zip(*(cells for _, cells in batch), strict=True))
-        for j in kept:
-            pieces[j].append(pa.array(columns[j], pa.large_string()))
-    texts = {names[j]: _trimmed(pieces.pop(j)) for j in kept}
+        columns = zip(*(cells for _, cells in batch), strict=True)
+        for name, column in zip(names, columns, strict=True):
+            pieces[name].append(pa.array(column, pa.large_string()))
+    texts = {name: _trimmed(pieces.pop(name)) for name in names}
     return pd.DataFrame(texts, copy=False).set_axis(np.concatenate(numbers))
 
 

@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 
 from tamiz.core.errors import InputError
-from tamiz.tables.cells import Cells, Merge, Repairs, Row, Selector, distinct_names, fold, gather
+from tamiz.tables.cells import Cells, Check, Merge, Repairs, Row, distinct_names, fold, gather
 from tamiz.tables.clues import names_a_statistic
 from tamiz.tables.files import check_shape
 from tamiz.tables.header import Header
@@ -26,7 +26,7 @@ _NOTE = re.compile(r"[#*]|(source|fuente|not[ea]s?)\b.*:|`{3}")
 def find_table(
     rows: Iterator[Row],
     header_row: int | None,
-    select: Selector | None,
+    check: Check | None,
     merges: Sequence[Merge] = (),
     percent_columns: Collection[int] = (),
 ) -> Cells:
@@ -44,16 +44,17 @@ def find_table(
     repairs.add(NO_HEADER, not header.found)
     own_names, own_units = header.names_and_units()
     names = distinct_names(own_names, repairs)
+    if check and header.found:
+        check(names)
     units = {name: unit for name, unit in zip(names, own_units, strict=True) if unit}
     units |= {name: FRACTION for j, name in enumerate(names) if j in percent_columns}
 
     body = _without_footer(chain(head[header.end :], rows), repairs)
     body = _without_headings(body, merges, len(header.used), repairs) if merges else body
     body = _regular(body, [cells for _, cells in head[header.first : header.end]], names, repairs)
-    wanted = set(select(names) if select and header.found else names)
-    frame = gather(body, names, [j for j, name in enumerate(names) if name in wanted])
+    frame = gather(body, names)
     unnamed = [name for name, own in zip(names, own_names, strict=True) if not own]
-    empty = [n for n in unnamed if header.found and n in wanted and (frame[n] == "").all()]
+    empty = [n for n in unnamed if header.found and (frame[n] == "").all()]
     return Cells(frame.drop(columns=empty), repairs, units, has_header=header.found)
 
 

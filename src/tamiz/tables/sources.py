@@ -13,7 +13,7 @@ import pandas as pd
 from tamiz.core.errors import InputError
 from tamiz.core.schema import label_text
 from tamiz.tables.arff import is_arff, read_arff
-from tamiz.tables.cells import Cells, Repairs, Selector, distinct_names, trim
+from tamiz.tables.cells import Cells, Check, Repairs, distinct_names, trim
 from tamiz.tables.delimited import delimited_rows, find_delimiter
 from tamiz.tables.examples import table_path
 from tamiz.tables.files import check_shape, read_bytes, to_utf8
@@ -43,9 +43,7 @@ def path_cells(
 ) -> Cells:
     """The cells in a file, whose `usual` encoding is as in `to_utf8`."""
     repairs = Repairs()
-    cells = file_cells(
-        load(table_path(path), options.encoding, repairs, usual), options, ignore=ignore
-    )
+    cells = file_cells(load(table_path(path), options.encoding, repairs, usual), options, ignore)
     cells.repairs.update(repairs)
     return cells
 
@@ -53,34 +51,31 @@ def path_cells(
 def file_cells(
     content: bytes,
     options: TableOptions,
-    select: Selector | None = None,
     ignore: Sequence[str] = (),
+    check: Check | None = None,
 ) -> Cells:
-    """The cells in loaded content.
-
-    `select` saves memory by naming the columns needed, and leaves any summary rows to the caller.
-    """
+    """The cells in loaded content. A caller with a `check` sees to any summary rows itself."""
     if content.startswith(_PARQUET):
         return frame_cells(with_index_as_columns(read_parquet(content)))
     if content.startswith(SIGNATURES):
         repairs = Repairs()
         sheet = read_sheet(content, options.sheet, repairs)
         cells = find_table(
-            sheet.rows, options.header_row, select, sheet.merges, sheet.percent_columns
+            sheet.rows, options.header_row, check, sheet.merges, sheet.percent_columns
         )
         cells.repairs.update(repairs)
-        return cells if select else without_summaries(cells, options)
+        return cells if check else without_summaries(cells, options)
     if is_arff(content):
-        return read_arff(content, select, ignore)
+        return read_arff(content, ignore)
     if re.match(rb"\s*(<[?!a-zA-Z][^,;\t]*>|\{\s*\"|\[\s*\{|%PDF)", content[:1000]):
         raise InputError("it is a web page, XML, JSON or PDF, not a table. Save the table as CSV.")
     if content[:1000].count(0) > len(content[:1000]) / 4:
         raise InputError("it is not plain text. Save the table as UTF-8 CSV.")
     content = content.rstrip(b"\r\n") if content.endswith((b"\n\n", b"\n\r\n")) else content
     delimiter = find_delimiter(content)
-    cells = find_table(delimited_rows(content, delimiter), options.header_row, select)
+    cells = find_table(delimited_rows(content, delimiter), options.header_row, check)
     cells.point_is_usual = delimiter in ", |"
-    return cells if select else without_summaries(cells, options)
+    return cells if check else without_summaries(cells, options)
 
 
 def with_index_as_columns(frame: pd.DataFrame) -> pd.DataFrame:

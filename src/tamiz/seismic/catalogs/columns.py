@@ -36,8 +36,8 @@ _ALIASES = {
     "updated": "updated modificationtime lastupdate",
 }
 _RANKS = {role: [unaccented(name) for name in names.split()] for role, names in _ALIASES.items()}
-TIME_ROLES = ("time", "date", "year", "month", "day", "hour", "minute", "second")
-_PART_NAMES = {name for role in TIME_ROLES[2:] for name in _RANKS[role]}
+_PARTS = ("year", "month", "day", "hour", "minute", "second")
+_PART_NAMES = {name for role in _PARTS for name in _RANKS[role]}
 # Most European languages share these words, and differ in the ending.
 _STEMS = {"minute": "minu+t", "second": "se[cgk][ou]nd", "depth": "prof[ou]nd[ie][dtu]"}
 _STEMS |= {word: word[:-1] for word in ("latitude", "longitude", "magnitude")}
@@ -167,24 +167,6 @@ def angle_parts(names: list[str]) -> dict[str, list[str]]:
                     break
                 found.setdefault(role, []).append(after)
     return found
-
-
-def columns_needed(names: list[str], given: Mapping[str, str]) -> list[str]:
-    """The columns with a role, and those whose cells may turn out to complete one."""
-    roles = require_roles(names, given)
-    if not roles.keys() & {"time", "hour"} or "type" not in roles:
-        return names
-    needed = [*roles.values(), *(name for name in names if key(name) in ("h", "s"))]
-    for role in ("time", "magnitude", "type", "status"):
-        needed += candidates(names, role)
-    arcs = angle_parts(names)
-    for role, name in roles.items():
-        at = names.index(name)
-        if role in TIME_ROLES:
-            needed += names[max(at - 2, 0) : at + 5]
-        elif role in ("latitude", "longitude"):
-            needed += names[at : at + 2 + len(arcs.get(role, []))]
-    return needed
 
 
 def _lacking(roles: Mapping[str, str]) -> list[str]:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs import bulletins, quakeml
-from tamiz.tables.cells import Cells, Row, gather
+from tamiz.tables.cells import Cells, Repairs, Row, distinct_names, gather
 from tamiz.tables.delimited import delimited_rows
 from tamiz.tables.files import lines_of
 from tamiz.tables.sources import frame_cells
@@ -47,7 +47,8 @@ def structured_cells(content: bytes) -> Cells | None:
 
 
 def _cells(rows: Iterator[Row], names: list[str]) -> Cells:
-    return Cells(gather(rows, names, range(len(names))))
+    repairs = Repairs()
+    return Cells(gather(rows, distinct_names(names, repairs)), repairs)
 
 
 def _lines(text: bytes) -> Iterator[bulletins.Line]:

@@ -8,7 +8,7 @@ from dataclasses import replace
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import NotACatalogError, candidates
 from tamiz.seismic.catalogs.fields import mostly
-from tamiz.tables.cells import Cells, Selector
+from tamiz.tables.cells import Cells, Check
 from tamiz.tables.dates import DATE
 from tamiz.tables.delimited import find_delimiter
 from tamiz.tables.layout import NO_HEADER
@@ -30,17 +30,17 @@ _LAYOUTS = [
 ]
 
 
-def table_cells(content: bytes, options: TableOptions, select: Selector, by_number: bool) -> Cells:
+def table_cells(content: bytes, options: TableOptions, check: Check, by_number: bool) -> Cells:
     """The cells of a catalog that is a table. With `by_number`, it may go without names."""
     try:
-        cells = _without_totals(file_cells(content, options, select), options)
+        cells = _without_totals(file_cells(content, options, check=check), options)
         if cells.has_header or by_number:
             return cells
     except InputError:
-        if options.header_row is None and (found := _from_comments(content, options, select)):
+        if options.header_row is None and (found := _from_comments(content, options, check)):
             return found
         raise
-    if options.header_row is None and (found := _from_comments(content, options, select)):
+    if options.header_row is None and (found := _from_comments(content, options, check)):
         return found
     return _in_known_layout(cells)
 
@@ -59,7 +59,7 @@ def _without_totals(cells: Cells, options: TableOptions) -> Cells:
     return without_summaries(cells, options) if cells.frame.dtypes.eq("str").all() else cells
 
 
-def _from_comments(content: bytes, options: TableOptions, select: Selector) -> Cells | None:
+def _from_comments(content: bytes, options: TableOptions, check: Check) -> Cells | None:
     """The table under the last comment that names a catalog's columns, one for each."""
     if not re.match(rf"\s*{_MARK}".encode(), content):
         return None
@@ -73,12 +73,12 @@ def _from_comments(content: bytes, options: TableOptions, select: Selector) -> C
     comments = text.split(b"\n", n_above)[: min(n_above, _HEAD_LINES)]
     for comment in reversed(comments):
         names = _names_in(comment.decode())
-        if not _name_a_catalog(names, select):
+        if not _name_a_catalog(names, check):
             continue
         if len(names) == width:
             header = delimiter.join(f'"{name}"' for name in names).encode()
             table = b"\n" * (n_above - 1) + header + b"\n" + data
-            cells = file_cells(table, replace(options, header_row=n_above), select)
+            cells = file_cells(table, replace(options, header_row=n_above), check=check)
             cells.repairs.add("column names read from a comment")
             return cells
         if not candidates(names[:1], "longitude") and candidates(names[:2], "latitude"):
@@ -101,9 +101,9 @@ def _names_in(comment: str) -> list[str]:
     return [name.strip() for name in re.split(gap, text.strip())]
 
 
-def _name_a_catalog(names: list[str], select: Selector) -> bool:
+def _name_a_catalog(names: list[str], check: Check) -> bool:
     try:
-        select(names)
+        check(names)
     except NotACatalogError:
         return False
     return True

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, TypeAlias
 import pandas as pd
 
 from tamiz.core.errors import InputError
-from tamiz.seismic.catalogs.columns import columns_needed
+from tamiz.seismic.catalogs.columns import require_roles
 from tamiz.seismic.catalogs.epicentres import epicentres
 from tamiz.seismic.catalogs.examples import catalog_path
 from tamiz.seismic.catalogs.fields import Fields
@@ -147,7 +147,7 @@ class _SourceReader:
 
     def cells(self, content: bytes) -> Cells:
         return structured_cells(content) or table_cells(
-            without_lone_quotes(content), self.options, self._needed, by_number=bool(self.given)
+            without_lone_quotes(content), self.options, self._check, by_number=bool(self.given)
         )
 
     def _given_for(self, names: list[str]) -> dict[str, str]:
@@ -157,8 +157,8 @@ class _SourceReader:
             if not self.several or matching_columns(names, name)
         }
 
-    def _needed(self, names: list[str]) -> list[str]:
-        return columns_needed(names, self._given_for(names))
+    def _check(self, names: list[str]) -> None:
+        require_roles(names, self._given_for(names))
 
     def events(self, cells: Cells, lenient: bool = False) -> pd.DataFrame:
         given = self._given_for(list(cells.frame.columns))
