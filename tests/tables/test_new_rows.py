@@ -117,7 +117,7 @@ def test_new_rows_that_differ_are_refused(predict, training, new, how, cause):
 
 def test_a_column_far_from_the_training_range_gets_a_note(save):
     records = records_of(read_table(save(["500", "900"])), ["x"])
-    frame = read_like(save(["5400", "9700"]), records, TableOptions())
+    frame = read_like(save(["850", "5400", "9700"]), records, TableOptions())
     assert "far outside the training range" in next(iter(frame.attrs["repairs"]))
 
 

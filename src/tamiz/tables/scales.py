@@ -135,9 +135,9 @@ def _check_unit(values: pd.Series, unit: str, record: ColumnRecord, repairs: Rep
 
 
 def _check_scale(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> None:
-    """A column wholly outside the training range is refused if a usual factor explains that."""
+    """A column far outside the training range is refused if a usual factor explains that."""
     low, high, known = record.low or 0, record.high or 0, values.dropna()
-    if known.between(low, high).any() or is_plausible(known, record):
+    if is_plausible(known, record):
         if record.unit == PERCENT and high >= 10 and 0 < known.max() < 1:
             raise _refusal(
                 values,
