@@ -81,8 +81,10 @@ class Encoder:
         if not len(self.nominal):
             return scores
         cells = values.take(self.nominal, axis=1)
-        indicators = np.where(np.isnan(cells), self.share if fill else np.nan, cells == self.code)
-        return np.hstack([scores, indicators])
+        inputs = np.hstack([scores, cells == self.code])
+        unknown = self.share if fill else np.nan
+        np.copyto(inputs[:, len(self.numeric) :], unknown, where=np.isnan(cells))
+        return inputs
 
     def folded(self, inputs: np.ndarray) -> np.ndarray:
         """Unfilled inputs with each column's indicators as one code again, 0 for a rare label."""

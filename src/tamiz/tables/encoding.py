@@ -5,13 +5,13 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
+import numpy as np
+import pandas as pd
+
 from tamiz.core.schema import label_text
 from tamiz.tables.cells import fold
 
 if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
     from tamiz.core.schema import Schema
 
 
@@ -26,9 +26,9 @@ def encode_like(schema: Schema, frame: pd.DataFrame) -> np.ndarray:
     for name, labels in zip(schema.names, schema.levels, strict=True):
         if labels:
             spelling = {_loosely(label): label for label in labels} | {x: x for x in labels}
-            texts = frame[name].astype(object).map(label_text, na_action="ignore")
-            frame[name] = texts.map(
-                lambda text, known=spelling: known.get(text, known.get(_loosely(text), text)),
-                na_action="ignore",
-            )
+            codes, distinct = pd.factorize(frame[name])
+            texts = [
+                spelling.get(t, spelling.get(_loosely(t), t)) for t in map(label_text, distinct)
+            ]
+            frame[name] = np.array([*texts, None], object)[codes]
     return schema.encode(frame)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from tamiz.core.parameters import check_flag
 from tamiz.core.stored import stored
@@ -88,8 +88,10 @@ class DiscriminantClassifier(BalancingClassifier):
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
         scores = np.tile(np.log(self.shares_[self.shares_ > 0]), (len(inputs), 1))
-        for code, mean in enumerate(self.means_):
-            factor = self.factors_[code % len(self.factors_)]
-            whitened = solve_triangular(factor, (inputs - mean).T, lower=True)
-            scores[:, code] -= (whitened**2).sum(axis=0) / 2 + np.log(np.diag(factor)).sum()
+        if len(self.factors_) == 1:
+            slopes = cho_solve((self.factors_[0], True), self.means_.T)
+            return softmax(scores + inputs @ slopes - (self.means_.T * slopes).sum(axis=0) / 2)
+        for column, mean, factor in zip(scores.T, self.means_, self.factors_, strict=True):
+            whitened = solve_triangular(factor, (inputs - mean).T, lower=True, check_finite=False)
+            column -= np.einsum("ij,ij->j", whitened, whitened) / 2 + np.log(np.diag(factor)).sum()
         return softmax(scores)

@@ -24,7 +24,8 @@ def _exponential(exponents: np.ndarray) -> np.ndarray:
 def squared_distances(inputs: np.ndarray, centres: np.ndarray) -> np.ndarray:
     """Shape (n_rows, n_centres)."""
     left, right = _gaussian_factors(inputs, centres, -1.0)
-    return np.maximum(left @ right, 0.0)
+    squares = left @ right
+    return np.maximum(squares, 0.0, out=squares)
 
 
 def gaussians(inputs: np.ndarray, centres: np.ndarray, gamma: float) -> np.ndarray:

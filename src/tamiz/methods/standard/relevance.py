@@ -61,19 +61,19 @@ class Kernel:
 
     def between(self, inputs: np.ndarray, centres: np.ndarray) -> np.ndarray:
         """Shape (n_rows, n_centres)."""
-        centres = centres * self.relevance
-        parts = blocks(inputs * self.relevance, len(centres))
-        return np.vstack([_heights(part, centres, self.smooth)[0] for part in parts])
+        values = squared_distances(inputs * self.relevance, centres * self.relevance)
+        for block in blocks(values, len(centres)):
+            block[:] = _heights(block, self.smooth)[0]
+        return values
 
     def weighted_sum(self, inputs: np.ndarray, centres: np.ndarray, coef: np.ndarray) -> np.ndarray:
         """`between(inputs, centres) @ coef`, in bounded memory."""
-        parts = np.array_split(inputs, 1 + len(inputs) // 2000)
+        parts = np.array_split(inputs, 1 + len(inputs) // 1000)
         return np.concatenate([self.between(part, centres) @ coef for part in parts])
 
 
-def _heights(points: np.ndarray, others: np.ndarray, smooth: bool) -> tuple[np.ndarray, np.ndarray]:
-    """The kernel, and its fall for each unit of half the squared distance."""
-    squares = squared_distances(points, others)
+def _heights(squares: np.ndarray, smooth: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The kernel at these squared distances, and its fall for each unit of half of them."""
     if smooth:
         heights = np.exp(np.maximum(-0.5 * squares, LEAST_EXPONENT))
         return heights, heights
@@ -101,7 +101,7 @@ def _cost(
     """
     own, noise = parameters[:-2] / 2, np.exp(parameters[-1])
     points = inputs * np.exp(own + parameters[-2])
-    heights, falls = _heights(points, points, smooth)
+    heights, falls = _heights(squared_distances(points, points), smooth)
     precision, log_determinant = inverse(heights + noise * np.eye(len(points)))
     coef = precision @ targets
     variance = (coef * targets).mean()
