@@ -57,7 +57,7 @@ class _LightGBM(EncodedEstimator):
             "learning_rate": rate,
             "num_leaves": int(np.clip(len(y) // 150, n_leaves, 63)),
             "min_data_in_leaf": int(np.clip(len(y) // 300, np.clip(len(y) // 10, 1, 4), 20)),
-            "max_bin": 63 if len(y) < SMALL_ROWS else 255,
+            "max_bin": int(np.clip(len(y) // 32, 63, 255)),
             "min_data_in_bin": 1,
             "feature_fraction": 0.7,
             "bagging_fraction": 0.8 if len(y) >= 20 else 1.0,
@@ -71,7 +71,8 @@ class _LightGBM(EncodedEstimator):
         }
         n_rounds = check_count("n_estimators", self.n_estimators, if_none=n_rounds)
         rows = lightgbm.Dataset(inputs, y, weight=weight)
-        self.model_ = lightgbm.train(usual | settings, rows, n_rounds)
+        # Otherwise the model is written out as text and read back, a quarter of a small fit's time.
+        self.model_ = lightgbm.train(usual | settings, rows, n_rounds, keep_training_booster=True)
 
     def _outputs(self, inputs: np.ndarray) -> np.ndarray:
         return np.asarray(self.model_.predict(inputs, num_threads=1))
