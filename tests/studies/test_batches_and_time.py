@@ -157,3 +157,80 @@ def test_independent_tables_are_left_alone(shared):
     assert len(paths) > 30
     for path in paths:
         assert Table.of(path.name, tamiz.read_table(path), CompareSettings()).found == (), path
+
+
+def found(table, **options):
+    from tamiz.studies.common.table import Table
+    from tamiz.studies.compare.settings import CompareSettings
+
+    roles = Table.of("table", table, CompareSettings(**options))
+    return roles.group, roles.time_columns
+
+
+SPELLINGS = {
+    "decimal years": lambda t: {"time": (t.year + (t.month - 1) / 12).to_numpy().round(3)},
+    "year and month": lambda t: {"Year": t.year, "Month": t.month},
+    "month by name": lambda t: {"mes": t.month_name(), "año": t.year},
+}
+
+
+@pytest.mark.parametrize("spelling", SPELLINGS)
+def test_a_date_is_a_date_however_it_is_written(spelling):
+    dates, rng = pd.date_range("2010-01-01", periods=120, freq="MS"), np.random.default_rng(0)
+    flow = 50 + np.arange(120) / 4 + 9 * np.sin(2 * np.pi * dates.month.to_numpy() / 12)
+    table = pd.DataFrame(SPELLINGS[spelling](dates)).assign(flow=flow + rng.normal(size=120))
+    run = tamiz.compare(table[:108], **NUMBERS)
+    assert (run.entry()["split"]["kind"], run.entry()["verdict"]) == ("time", "beats_baseline")
+    assert run.predict(table[108:])["prediction"].tolist() == pytest.approx(flow[108:], abs=2)
+
+
+@pytest.mark.parametrize("parts", [["year", "month", "day"], ["month", "day"], ["year", "doy"]])
+def test_a_walk_dated_in_parts_has_its_last_day_as_the_baseline(parts):
+    rng, dates = np.random.default_rng(1), pd.date_range("2023-02-01", periods=300)
+    every = {"year": dates.year, "month": dates.month, "day": dates.day, "doy": dates.day_of_year}
+    table = pd.DataFrame(every)[parts].assign(price=100 + rng.normal(size=300).cumsum())
+    assert found(table) == (None, parts)
+    run = tamiz.compare(table, **NUMBERS)
+    assert run.entry()["verdict"] == "no_better"
+    assert run.predict(table[-1:], model="baseline")["prediction"].item() == table["price"][299]
+
+
+def test_a_date_in_parts_keeps_its_weekday():
+    dates, rng = pd.date_range("2019-06-01", periods=500), np.random.default_rng(0)
+    table = pd.DataFrame({"year": dates.year, "month": dates.month, "day": dates.day})
+    births = 100.0 - 20 * (dates.day_of_week == 6)
+    run = tamiz.compare(table.assign(births=births + rng.normal(size=500))[:480], **NUMBERS)
+    assert run.predict(table[480:])["prediction"].tolist() == pytest.approx(births[480:], abs=2)
+
+
+def test_years_are_a_calendar_under_any_time_heading_but_durations_are_not():
+    rng = np.random.default_rng(0)
+    annual = pd.DataFrame({"time": range(1900, 1980), "flow": np.arange(80) + rng.normal(0, 9, 80)})
+    assert found(annual) == found(annual.sample(frac=1, random_state=0)) == (None, ["time"])
+    lived = rng.exponential(1500, 900).round()
+    assert found(pd.DataFrame({"time": lived, "died": lived < 1800})) == (None, [])
+    born = pd.Timestamp("1950") + pd.to_timedelta(rng.choice(20000, 200, replace=False), "D")
+    assert found(pd.DataFrame({"born": born, "pulse": rng.normal(size=200)})) == (None, [])
+
+
+def test_numbered_batches_of_uneven_size_are_found_but_a_sorted_count_is_not():
+    rng = np.random.default_rng(0)
+    number = np.repeat(np.arange(1, 41), rng.geometric(0.05, 40))
+    table = pd.DataFrame({"x": rng.normal(size=len(number)), "k": number})
+    noise = rng.normal(size=len(number))
+    assert found(table.assign(y=0.35 * rng.normal(size=41)[number] + noise))[0] == "k"
+    assert found(table.assign(y=np.sqrt(number) + noise))[0] is None
+
+
+@pytest.mark.parametrize(("replicates", "batches"), [(1, "mare"), (4, None)])
+def test_a_few_units_that_each_have_one_series_are_batches(replicates, batches):
+    rng = np.random.default_rng(0)
+    unit, day = np.repeat(np.mgrid[:10, :8].reshape(2, -1), replicates, axis=1)
+    size = rng.normal(0, 2, 10)[unit] + day / 4 + rng.normal(size=len(unit))
+    assert found(pd.DataFrame({"mare": unit + 1, "day": day, "size": size}))[0] == batches
+
+
+def test_named_subjects_with_fixed_traits_are_batches_though_the_target_hides_it():
+    rng, subject = np.random.default_rng(0), np.repeat(np.arange(12), 10)
+    table = pd.DataFrame({"subject": subject, "weight": rng.normal(70, 9, 12)[subject]})
+    assert found(table.assign(level=rng.normal(size=120)))[0] == "subject"

@@ -51,6 +51,14 @@ class Cell:
         return (self.calendar, *self.steps) if self.calendar else self.steps
 
     @property
+    def time_columns(self) -> list[str]:
+        """The inputs that the `calendar` step reads."""
+        if not self.calendar:
+            return []
+        given = self.calendar.parameters
+        return list(given["parts"].values()) if "parts" in given else [given["time"]]
+
+    @property
     def preparation(self) -> str:
         return "+".join(step.name for step in self.steps) or "none"
 

@@ -30,6 +30,8 @@ def build(spec: Spec, n_classes: int, schema: Schema, seed: int) -> Any:
             if column not in schema.names:
                 raise InputError(f"{spec.name} needs the column {column!r}, which is not an input.")
             parameters[key] = schema.names.index(column)
+    if parts := parameters.get("parts"):
+        parameters["parts"] = {unit: schema.names.index(name) for unit, name in parts.items()}
     return make(spec.name, "classification" if n_classes else "regression", **parameters)
 
 

@@ -12,7 +12,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.stored import record_of, stored
 from tamiz.engine.cells import LAST, PROCEDURE
-from tamiz.engine.fitting import FittedCell, no_confidence, prediction_type
+from tamiz.engine.fitting import FittedCell, build, no_confidence, prediction_type
 from tamiz.evaluation.blend import class_scores
 from tamiz.methods.fitting import one_thread
 from tamiz.methods.names import METHODS
@@ -97,8 +97,8 @@ class SavedModels:
         """How long after the training rows these come, if time is an input."""
         if not (calendar := self.cells[0].calendar):
             return None
-        j = self.schema.names.index(calendar.parameters["time"])
-        return np.nan_to_num(values[:, j] - self.values[:, j].max()).clip(0)
+        times_of = build(calendar, 0, self.schema, self.seed).times_of
+        return np.nan_to_num(times_of(values) - times_of(self.values).max()).clip(0)
 
     def resolve(self, model: str) -> str:
         """The model's own name, from that or from a role."""

@@ -216,7 +216,7 @@ class PartialInputs:
             inputs = models.values[train].take(columns, axis=1)
             rows = Rows(inputs, schema.n_levels, models.y[train], 0)
             cell = candidate.cell
-            if cell.calendar and cell.calendar.parameters["time"] not in schema.names:
+            if not set(cell.time_columns) <= set(schema.names):
                 cell = replace(cell, calendar=None)
             self._fitted[key] = FittedCell.fit(cell, rows, schema, models.seed)
         return self._fitted[key]

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 _FEWEST_NAMED = {Heading.BATCH: 5, Heading.YEAR: 5, Heading.ID: 10, Heading.TIME: 10}
 _FEWEST_UNNAMED, _MANY_UNNAMED = 6, 16
 _FEWEST_NUMBERED = 12  # with fewer, the bend in a dose's effect is as rough as labels are
+_FEWEST_FOLLOWED = 10
 _LARGEST_UNNAMED_BATCH = 60
 
 
@@ -79,13 +80,17 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         inputs = likeness(table.measurements(but=name)[known], codes, ordered=ordered)
         return int(((inputs.share > 0.5) & (inputs.p_value < 1e-4)).sum())
 
-    is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(column, len(sizes))
+    is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(table.frame, name)
     if kind is not None and kind in _FEWEST_NAMED:
-        found = len(sizes) >= _FEWEST_NAMED[kind] and depends
+        found = len(sizes) >= _FEWEST_NAMED[kind] and (depends or (named and n_marked() > 0))
         found |= named and not ordered and len(sizes) >= PLENTY
+    elif is_label and depends and len(sizes) >= _FEWEST_FOLLOWED and _followed(table.frame, name):
+        found = True
     elif not is_number:
         many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
         found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
+    elif is_label and _in_runs(column) and len(sizes) >= _FEWEST_NUMBERED and depends:
+        found = True
     elif is_whole(column) and even and sizes.mean() >= 2 and len(sizes) >= _FEWEST_NUMBERED:
         found = _clear(plain, 0.1, 1e-3) or _clear(left, 0.1, 1e-3)
         found = found or (
@@ -98,10 +103,30 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
     return Batches(named, bool(is_label), share, name) if found else None
 
 
-def _numbers_them(column: pd.Series, n_labels: int) -> bool:
-    """Whether numbers run on with hardly a gap, or are long enough to be codes."""
-    dense = n_labels > 0.9 * (column.max() - column.min())
-    return is_whole(column) and bool(dense or column.min() >= 1000)
+def _numbers_them(frame: pd.DataFrame, name: str) -> bool:
+    """Whether numbers run on with hardly a gap, are long enough to be codes, or head the rows."""
+    column = frame[name]
+    if not is_whole(column):
+        return False
+    dense = column.nunique() > 0.9 * (column.max() - column.min())
+    heads = name == frame.columns[0] and _in_runs(column)
+    return bool(dense or column.min() >= 1000 or heads)
+
+
+def _in_runs(column: pd.Series) -> bool:
+    """Whether the rows of each label stand together."""
+    return bool(np.count_nonzero(np.diff(label_codes(column.dropna()))) < 1.1 * column.nunique())
+
+
+def _followed(frame: pd.DataFrame, name: str) -> bool:
+    """Whether each label has one series through some time. A treatment would have replicates."""
+    for other, column in frame.drop(columns=name).items():
+        is_time = heading_kind(other) in (Heading.TIME, Heading.YEAR)
+        if is_time or pd.api.types.is_datetime64_any_dtype(column):
+            n_pairs = len(frame[[name, other]].drop_duplicates())
+            if n_pairs >= max(len(frame) / 2, 3 * frame[name].nunique(), 2 * column.nunique()):
+                return True
+    return False
 
 
 def _clear(found: Likeness, share: float, alpha: float) -> bool:

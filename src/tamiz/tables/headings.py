@@ -36,16 +36,34 @@ class Heading(Enum):
 
 _WORDS = {word: kind for kind in Heading for word in kind.value.split()}
 _LINKS = {"de", "del", "of"}
+_UNITS = {
+    "quarter": "quarter qtr trimestre",
+    "month": "month mon mo mes mois monat",
+    "week": "week wk semana",
+    "day": "day doy dia jour tag",
+    "hour": "hour hr hora",
+}
 
 
 def heading_kind(heading: str) -> Heading | None:
     """`plot`, `PlotID` and `plot no.` name batches, but `plot area` and `n plots` do not."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(heading))
-    words = [w for w in re.findall(r"[^\W\d_]+", unaccented(spaced).lower()) if w not in _LINKS]
-    kinds = [_WORDS.get(word) or _WORDS.get(word.removesuffix("id")) for word in words]
+    kinds = [_WORDS.get(word) or _WORDS.get(word.removesuffix("id")) for word in _words(heading)]
     rest = [kind for kind in kinds if kind not in (Heading.ID, Heading.COUNT)]
     if len(rest) == 1 and rest[0]:
         return rest[0]
     if Heading.ID in kinds:
         return Heading.ID
     return None if rest else Heading.COUNT
+
+
+def heading_unit(heading: str) -> str | None:
+    """The part of a date that it names: `Month`, `week no.` and `day of year` each name one."""
+    first, *rest = _words(heading) or [""]
+    if not all(_WORDS.get(w) in (Heading.YEAR, Heading.COUNT) or w == "month" for w in rest):
+        return None
+    return next((unit for unit, words in _UNITS.items() if first in words.split()), None)
+
+
+def _words(heading: str) -> list[str]:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(heading))
+    return [w for w in re.findall(r"[^\W\d_]+", unaccented(spaced).lower()) if w not in _LINKS]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tamiz.core.schema import is_nominal
+from tamiz.tables.date_parts import DateParts, is_year
 from tamiz.tables.headings import Heading, heading_kind
 from tamiz.tables.likeness import PLENTY, counts_up, label_codes, label_means, likeness, persistence
 from tamiz.tables.roles import is_identifier
@@ -19,33 +20,53 @@ _FEWEST_TIMES = 12
 
 
 def find_time(table: Scores, columns: list[str], batches: str | None) -> str | None:
-    """The first of `columns`, dates before numbers, that is a time and matters as one."""
-    dates = [name for name in columns if pd.api.types.is_datetime64_any_dtype(table.frame[name])]
-    for name in dict.fromkeys([*dates, *columns]):
-        column, kind = table.frame[name], heading_kind(name)
+    """The first of `columns` that is a time and matters as one: dates, then years, then others."""
+    frame = table.frame
+    dates = [name for name in columns if pd.api.types.is_datetime64_any_dtype(frame[name])]
+    years = sorted((c for c in columns if is_year(frame[c])), key=lambda c: -frame[c].nunique())
+    for name in dict.fromkeys([*dates, *years, *columns]):
+        column, kind = frame[name], heading_kind(name)
         if is_nominal(column) or column.count() < 0.95 * len(column):
             continue
-        calendar = name in dates or (kind is Heading.YEAR and column.between(1000, 2200).any())
-        counter = kind in (Heading.TIME, Heading.YEAR) or (
-            kind is None and counts_up(column) and not is_identifier(column, table.targets)
-        )
-        if (calendar or counter) and _matters(table, name, calendar, batches):
+        parts = DateParts.of(frame, name, columns)
+        times = pd.Series(parts.times(frame)) if parts.columns else column
+        calendar = name in dates or name in years
+        if parts.columns and not calendar:
+            # A month and a day may be of several years, unless the rows run through them once.
+            calendar = not years and times.dropna().is_monotonic_increasing
+        counter = kind is None and counts_up(column) and not is_identifier(column, table.targets)
+        if kind is Heading.TIME and not calendar:
+            # A duration, such as a survival time, neither orders the rows nor ticks evenly.
+            counter = _one_way(column.astype(float).diff()) or _ticks_evenly(column.astype(float))
+        others = None if batches in (name, *parts.names) else batches
+        if (calendar or counter) and _matters(table, times, calendar, others):
             return name
     return None
 
 
-def _matters(table: Scores, name: str, calendar: bool, batches: str | None) -> bool:
-    known = table.frame[name].notna().to_numpy()
-    times = label_codes(table.frame[name][known])
+def _one_way(steps: pd.Series) -> bool:
+    signs = np.sign(steps.astype(float))
+    return bool(abs(signs.sum()) >= 0.8 * signs.abs().sum() > 0)
+
+
+def _ticks_evenly(column: pd.Series) -> bool:
+    ticks = column.dropna().drop_duplicates().sort_values().diff()
+    return bool(((ticks - ticks.median()).abs() <= ticks.median() / 8).mean() > 0.6)
+
+
+def _matters(table: Scores, column: pd.Series, calendar: bool, batches: str | None) -> bool:
+    known = column.notna().to_numpy()
+    times = label_codes(column[known])
     if times.max() + 1 < _FEWEST_TIMES:
         return False
     outcomes = np.hstack(table.outcomes)[known]
     groups = np.zeros(len(times), int)
-    if batches not in (None, name):
+    if batches:
         groups = label_codes(table.frame[batches][known])
-    steps = np.sign(pd.Series(times).groupby(groups).diff())
-    orders = abs(steps.sum()) >= 0.8 * steps.abs().sum() > 0
+    orders = _one_way(pd.Series(times).groupby(groups).diff())
     if not groups.any():
+        # One row at each tick is a series, however it was sorted since.
+        orders |= times.max() + 1 == len(times) and _ticks_evenly(column)
         if calendar and orders and times.max() + 1 >= PLENTY:
             return True
     elif (spans := pd.Series(times).groupby(groups).agg(["min", "max"])).diff(axis=1)[

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from tamiz.core.clock import days_at, time_from
 from tamiz.core.encoding import Encoder
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
@@ -48,6 +49,11 @@ class Calendar(Preparation):
         The position of the time column.
     dates : bool, default=False
         Whether it holds dates, as days since 1970.
+    parts : dict, optional
+        If the time is a year or a month, its position and those of any columns that divide it, such
+        as ``{"year": 0, "month": 1}``. The others are "quarter", "week", "day" and "hour".
+    months : list of int, optional
+        The month of each label, if the month's column holds names.
 
     Examples
     --------
@@ -62,22 +68,37 @@ class Calendar(Preparation):
     span_: list[float]
     slow_: SlowPart | None
 
-    def __init__(self, time: int = 0, dates: bool = False) -> None:
+    def __init__(
+        self,
+        time: int = 0,
+        dates: bool = False,
+        parts: dict[str, int] | None = None,
+        months: list[int] | None = None,
+    ) -> None:
         self.time = time
         self.dates = dates
+        self.parts = parts
+        self.months = months
+
+    def times_of(self, values: np.ndarray) -> np.ndarray:
+        """Each row's time, in the unit of the time column."""
+        return time_from(values, self.parts, self.months) if self.parts else values[:, self.time]
 
     def _prepare(self, rows: Rows) -> Rows:
         if not (isinstance(self.time, int) and 0 <= self.time < len(rows.n_levels)):
             raise InputError(f"'calendar' needs the time column's position, not {self.time!r}.")
-        known = np.unique(rows.values[:, self.time][~np.isnan(rows.values[:, self.time])])
+        known = np.unique(self.times_of(rows.values))
+        known = known[~np.isnan(known)]
         self.span_ = known[[0, -1]].tolist() if len(known) else [0.0, 0.0]
-        span, step = np.ptp(self.span_), np.median(np.diff(known)) if len(known) > 1 else np.inf
+        steps = np.diff(self._days(known))
+        span, step = steps.sum(), np.median(steps) if len(steps) else np.inf
+        dated = self.dates or "year" in (self.parts or ())
         self.cycles_ = [
             name
             for name, cycle in _CYCLES.items()
-            if self.dates and span >= cycle.least_span and step <= cycle.longest_step
+            if dated and span >= cycle.least_span and step <= cycle.longest_step
         ]
-        times, y, self.slow_ = self._times(rows.values), rows.y, None
+        times, y, self.slow_ = self._days(self._times(rows.values)), rows.y, None
         if not rows.n_classes:
             others = np.where(np.arange(len(rows.n_levels)) == self.time, 0.0, rows.values)
             inputs = Encoder.learn(Rows(others, rows.n_levels, y, 0), None).transform(others)
@@ -91,7 +112,7 @@ class Calendar(Preparation):
     def transform_rows(self, values: np.ndarray) -> np.ndarray:
         times, added = self._times(values), []
         for name in self.cycles_:
-            into = times % _CYCLES[name].days
+            into = self._days(times) % _CYCLES[name].days
             angle = 2 * np.pi * into / _CYCLES[name].days
             place = {"year": np.floor(into) + 1, "week": np.floor(into), "day": 24 * into}[name]
             added += [place, np.sin(angle), np.cos(angle)][: len(_CYCLES[name].inputs)]
@@ -106,11 +127,16 @@ class Calendar(Preparation):
         return Schema([*schema.names, *names], [*schema.levels, *levels])
 
     def restore(self, predictions: np.ndarray, values: np.ndarray) -> np.ndarray:
-        return predictions + self.slow_.at(self._times(values)) if self.slow_ else predictions
+        if not self.slow_:
+            return predictions
+        return predictions + self.slow_.at(self._days(self._times(values)))
 
     @property
     def _added(self) -> list[str]:
         return [name for cycle in self.cycles_ for name in _CYCLES[cycle].inputs]
 
     def _times(self, values: np.ndarray) -> np.ndarray:
-        return np.nan_to_num(values[:, self.time], nan=self.span_[1])
+        return np.nan_to_num(self.times_of(values), nan=self.span_[1])
+
+    def _days(self, times: np.ndarray) -> np.ndarray:
+        return days_at(times, next(iter(self.parts))) if self.parts else times

@@ -14,6 +14,7 @@ from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.runs.results.common import TableDescription
 from tamiz.tables.batches import find_batches
+from tamiz.tables.date_parts import DateParts
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
 from tamiz.tables.likeness import Scores, label_codes
@@ -66,7 +67,7 @@ class Table:
     The frame's index is each row's position in its file. Where files prescribe the splits,
     `given` has a number for each row: twice its split, plus 1 if it is a test row.
     `found` says which of "group" and "time" the user did not name, and `label` is a batch label
-    that would otherwise be an input.
+    that would otherwise be an input. `date_parts` are the time and the columns that divide it.
     """
 
     name: str
@@ -81,6 +82,7 @@ class Table:
     found: tuple[str, ...] = ()
     label: str | None = None
     identifiers: list[str] = field(default_factory=list)
+    date_parts: DateParts = field(default_factory=DateParts)
 
     @classmethod
     def of(cls, name: str, frame: pd.DataFrame, settings: TableSettings) -> Table:
@@ -94,25 +96,35 @@ class Table:
         table = cls(
             name, frame, roles.targets, inputs, roles.group, roles.time, roles.by, None, notices
         )
-        table = table if settings.independent else table.with_found(roles)
+        table = table.with_found(roles, independent=settings.independent)
         unused = frame.columns.difference([*table.inputs, *roles.targets], sort=False)
         naming_rows = [c for c in unused if c in (table.group, table.by) or is_identifier(frame[c])]
         return replace(table, identifiers=naming_rows)
 
-    def with_found(self, roles: Roles) -> Table:
+    @property
+    def time_columns(self) -> list[str]:
+        return self.date_parts.names or list(filter(None, [self.time]))
+
+    def with_found(self, roles: Roles, *, independent: bool) -> Table:
         """With the batches and the time that the rows show, where the user named none.
 
         Any column can show them: ignoring a patient's number does not make the visits independent.
         """
-        table, scores = self, Scores(self.frame, self.targets)
         taken = (*roles.targets, self.group, self.time, self.by, roles.size)
-        columns = [name for name in self.frame.columns if name not in taken]
+        table, columns = self, [name for name in self.frame.columns if name not in taken]
+        if self.time:
+            table = replace(self, date_parts=DateParts.of(self.frame, self.time, columns))
+            columns = [name for name in columns if name not in table.time_columns]
+        if independent:
+            return table
+        scores = Scores(self.frame, self.targets)
         batches = None if self.group else find_batches(scores, columns)
         group = batches.column if batches else self.group
         if not self.time and (time := find_time(scores, columns, group)):
-            table = replace(table, time=time, found=("time",))
-            if batches and time == group:
-                others = find_batches(scores, [name for name in columns if name != time])
+            parts = DateParts.of(scores.frame, time, columns)
+            table = replace(table, time=time, date_parts=parts, found=("time",))
+            if batches and group in table.time_columns:
+                others = find_batches(scores, [c for c in columns if c not in table.time_columns])
                 batches = others if others and others.named else None
         if batches:
             only_names = batches.is_label and batches.column not in roles.inputs
@@ -130,7 +142,7 @@ class Table:
         """As it would be had its "group" or its "time" not been found."""
         found = tuple(other for other in self.found if other != role)
         if role == "time":
-            return replace(self, time=None, found=found)
+            return replace(self, time=None, date_parts=DateParts(), found=found)
         inputs = [name for name in self.frame.columns if name in (*self.inputs, self.label)]
         return replace(self, group=None, inputs=inputs, found=found, label=None)
 
@@ -139,7 +151,7 @@ class Table:
         for role in self.found:
             if not self._files_keep_to(role, *pairs[0]):
                 return self.without_found(role).with_splits(pairs)
-        used = [*self.inputs, *self.targets, self.group, self.time, self.by]
+        used = [*self.inputs, *self.targets, self.group, *self.time_columns, self.by]
         names = [name for name in self.frame.columns if name in used]
         schema = Schema.of(self.frame[names])
         with naming(f"{self.name}, test file"):
@@ -210,6 +222,8 @@ class Table:
         return table.rows(np.argsort(table.times(), kind="stable")) if self.time else table
 
     def times(self) -> np.ndarray:
+        if self.date_parts.columns:
+            return self.date_parts.times(self.frame)
         column = self.frame[self.time]
         if is_nominal(column):
             raise InputError(

@@ -15,10 +15,10 @@ from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.core.wording import some
 from tamiz.engine.cells import Spec
 from tamiz.engine.dataset import Aside, Dataset
+from tamiz.engine.fitting import build
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS
-from tamiz.methods.preparations import Calendar
 from tamiz.studies.common.plans import goal, quick_cells
 from tamiz.studies.common.table_splits import split_table
 from tamiz.tables.records import records_of
@@ -28,6 +28,7 @@ from tamiz.tables.targets import MOST_CLASSES, holds_classes, positive_last, rea
 if TYPE_CHECKING:
     from collections.abc import Callable
 
+    from tamiz.methods.preparations import Calendar
     from tamiz.methods.preparations.level import SlowPart
     from tamiz.studies.common.settings import TableSettings
     from tamiz.studies.common.table import Table
@@ -83,8 +84,7 @@ def table_dataset(
     notices = table.notices + splitting.notices
     if as_days := [column for column in dates if column != table.time]:
         notices.append(f"Dates are used, and shown in trees, as days since 1970: {some(as_days)}.")
-    calendar = Spec("calendar", {"time": table.time, "dates": table.time in dates})
-    slow = None if classes else _slow_part(table, values, schema, y, splitting)
+    slow = None if classes else _slow_part(table, y, splitting)
     patterned = slow is not None and bool(slow.slope or slow.cyclic) and table.time in table.inputs
     wanders = slow is not None and slow.gain >= 0.1 and slow.fading == 1 and not slow.cyclic
     repeated_files = table.given is not None and table.given.max() > 1
@@ -103,7 +103,7 @@ def table_dataset(
         blocks=splitting.blocks,
         times=splitting.times,
         periods=splitting.periods,
-        calendar=calendar if table.time in table.inputs else None,
+        calendar=_calendar(table, schema) if table.time in table.inputs else None,
         patterned=patterned,
         # Three windows are too few to show that a series which wanders has no usual value.
         handicaps={"constant": 1.0} if wanders else {},
@@ -138,7 +138,7 @@ def with_asides(table: Table, planned: Callable[[Table], Dataset]) -> Dataset:
             dataset.asides.append(Aside("known_batches", [str(table.group)], known))
     train = first_test(dataset.folds).train
     found = giveaways(dataset.values[train], dataset.y[train], dataset.n_classes)
-    copies = [name for j in found if (name := dataset.schema.names[j]) != table.time]
+    copies = [name for j in found if (name := dataset.schema.names[j]) not in table.time_columns]
     if copies:
         dataset.notices.append(
             f"{' or '.join(copies[:3])} alone gives {dataset.target} away almost perfectly. If it "
@@ -150,16 +150,21 @@ def with_asides(table: Table, planned: Callable[[Table], Dataset]) -> Dataset:
     return dataset
 
 
-def _slow_part(
-    table: Table, values: np.ndarray, schema: Schema, y: np.ndarray, splitting: Splitting
-) -> SlowPart | None:
+def _calendar(table: Table, schema: Schema) -> Spec:
+    dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
+    parts = table.date_parts.among(schema.names).parameters(schema)
+    return Spec("calendar", {"time": table.time, "dates": dates, **parts})
+
+
+def _slow_part(table: Table, y: np.ndarray, splitting: Splitting) -> SlowPart | None:
     """The trend, level and cycles of the first split's training rows."""
-    if splitting.times is None:
+    if table.time is None:
         return None
-    train, others = first_test(splitting.folds).train, [name != table.time for name in schema.names]
-    inputs = np.column_stack([splitting.times, values[:, others]])[train]
-    step = Calendar(dates=pd.api.types.is_datetime64_any_dtype(table.frame[table.time]))
-    step.prepare_rows(Rows(inputs, np.r_[0, schema.n_levels[others]], y[train], 0))
+    train = first_test(splitting.folds).train
+    frame = table.frame[list(dict.fromkeys([*table.time_columns, *table.inputs]))]
+    schema = Schema.of(frame)
+    step: Calendar = build(_calendar(table, schema), 0, schema, 0)
+    step.prepare_rows(Rows(schema.encode(frame)[train], schema.n_levels, y[train], 0))
     return step.slow_
 
 

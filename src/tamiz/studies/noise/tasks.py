@@ -120,9 +120,9 @@ class NoiseTask(FitTask):
         settings, held = self.settings, self.fold.held
         clean = losses(np.array([o.prediction for o in done]), self.y[held], self.n_classes)
         noise = CellNoise.learn(rows.values, rows.n_levels, settings.kind, settings.alpha)
-        if calendar := self.cells[0].calendar:
+        if time_columns := self.cells[0].time_columns:
             # The time says which row this is. It is no measurement.
-            is_time = np.array(self.schema.names) == calendar.parameters["time"]
+            is_time = np.isin(self.schema.names, time_columns)
             noise = replace(noise, columns=noise.columns & ~is_time)
         return NoisyCopies(
             self.values[held], self.y[held], self.n_classes, predictors, clean, noise,

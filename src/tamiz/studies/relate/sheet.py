@@ -103,10 +103,9 @@ def lay_out(name: str, frame: pd.DataFrame, settings: RelateSettings) -> Sheet:
         Table(name, frame, targets, inputs, group, roles.time, by), usable, size, left_out
     )
     table = replace(table, frame=whole.assign(**frame))
-    if not settings.independent:
-        table = table.with_found(roles)
+    table = table.with_found(roles, independent=settings.independent)
     if not targets:
-        estimated = [name for name in table.targets if name not in (table.group, table.time)]
+        estimated = [c for c in table.targets if c not in (table.group, *table.time_columns)]
         table = replace(table, targets=estimated or table.targets)
     if table.label:
         left_out["the groups"] = [table.label]
