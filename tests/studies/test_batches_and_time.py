@@ -107,6 +107,11 @@ def test_a_random_walk_is_no_better_than_its_last_value(arrange):
     assert ahead["prediction"].tolist() == [table["price"].iloc[-1]] * 2
     near, far = ahead["upper"] - ahead["lower"]
     assert far > 2 * near
+    past = run.predict(pd.DataFrame({"date": ["2020-10-01"], "noise": 0}))
+    assert (past["upper"] - past["lower"]).item() > 2 * near
+    course = run.explanation().course
+    assert course.observed.tolist() == table["price"].tolist()
+    assert np.isnan(course.predicted).sum() == pytest.approx(267, abs=1)
 
 
 def test_the_season_is_used_and_the_noise_is_not():
@@ -145,6 +150,10 @@ def test_noise_and_relate_split_as_compare_does():
     relate = tamiz.relate(table, target="y", method="linear", prepare="none", quiet=True)
     for entry in (noise.entry(), relate.entry()):
         assert (entry["split"], entry["batches"]) == ({"kind": "time", "column": "date"}, "site")
+    for run in (noise, relate):
+        assert "the latest by date" in str(run)
+        assert "the same site were kept together" in str(run)
+        assert "Give --independent --time date to ask" in str(run)
     estimate = relate.predict(pd.DataFrame({"x": [2.0, -2.0]}))["prediction"]
     assert estimate[0] - estimate[1] == pytest.approx(12, abs=2)
 
@@ -207,6 +216,8 @@ def test_years_are_a_calendar_under_any_time_heading_but_durations_are_not():
     rng = np.random.default_rng(0)
     annual = pd.DataFrame({"time": range(1900, 1980), "flow": np.arange(80) + rng.normal(0, 9, 80)})
     assert found(annual) == found(annual.sample(frac=1, random_state=0)) == (None, ["time"])
+    stamps = pd.date_range("2024-01-01", periods=80).strftime("%Y%m%d").astype(int)
+    assert found(annual.assign(time=stamps)) == (None, ["time"])
     lived = rng.exponential(1500, 900).round()
     assert found(pd.DataFrame({"time": lived, "died": lived < 1800})) == (None, [])
     born = pd.Timestamp("1950") + pd.to_timedelta(rng.choice(20000, 200, replace=False), "D")
@@ -234,3 +245,13 @@ def test_named_subjects_with_fixed_traits_are_batches_though_the_target_hides_it
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(12), 10)
     table = pd.DataFrame({"subject": subject, "weight": rng.normal(70, 9, 12)[subject]})
     assert found(table.assign(level=rng.normal(size=120)))[0] == "subject"
+
+
+def test_a_known_subject_is_known_by_its_label_and_not_by_how_large_its_number_is():
+    rng, subject = np.random.default_rng(0), np.repeat(np.arange(40), 9)
+    y = rng.normal(0, 5, 40)[subject] + rng.normal(size=360)
+    table = pd.DataFrame({"subject": subject, "x": rng.normal(size=360), "y": y})
+    run = tamiz.compare(table, **NUMBERS)
+    assert run.entry()["known_batches"]["searched"]["test"]["mae"] < 1.1
+    assert "Give --independent --nominal subject to ask" in str(run)
+    assert "The 90% intervals of a constant" in str(run)

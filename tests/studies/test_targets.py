@@ -39,6 +39,13 @@ def test_grades_in_order_are_studied_both_ways_unless_a_setting_decides():
         assert "rmse" in entry["searched"]["test"]
 
 
+def test_counts_are_numbers_first_though_nothing_predicts_them():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(300, 3))).assign(visits=rng.poisson(1.5, 300))
+    entries = tamiz.compare(table, **FEW).summary["datasets"]
+    assert [entry["name"] for entry in entries] == ["table", "table [as classes]"]
+
+
 @pytest.mark.parametrize("labels", [("lo", "hi", "odd"), (0, 1, 9)])
 def test_a_stray_label_is_named_and_left_out(labels):
     table = coded("y", [(0, 0), (3, 3)])

@@ -35,11 +35,15 @@ class Contender:
 
 @dataclass(frozen=True)
 class Aside:
-    """A second question about some `columns`, whose answer stands beside a data set's verdict."""
+    """A second question about some `columns`, whose answer stands beside a data set's verdict.
+
+    `options` are those that would make it the study's own question.
+    """
 
     question: str
     columns: list[str]
     dataset: Dataset
+    options: str = ""
 
 
 @dataclass(eq=False, kw_only=True)

@@ -9,6 +9,7 @@ from itertools import groupby
 from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
+from tamiz.core.wording import counted
 from tamiz.engine.analysis import Analysis
 from tamiz.engine.events import Planned
 from tamiz.engine.predictions import Predictions
@@ -125,11 +126,13 @@ def _by_fold(bundles: list[Bundle], runner: Runner) -> Iterator[dict[str, Outcom
 def _announce(datasets: Sequence[Dataset], progress: Progress) -> None:
     """Say what is about to run, and what is not."""
     for dataset in datasets[:_MOST_ANNOUNCED]:
-        to_run, last = len(dataset.cells_to_run), dataset.folds[-1]
+        last = dataset.folds[-1]
+        # With batches that last through the time, no one split has every row.
+        n_rows = len(dataset.y) if dataset.batches else len(last.train) + len(last.held)
         progress.say(
             f"{dataset.name}: predicting {dataset.target} from "
-            f"{len(last.train) + len(last.held):,} rows and {dataset.values.shape[1]} inputs; "
-            f"{to_run} cell{'s' * (to_run != 1)} on {len(dataset.folds)} folds."
+            f"{n_rows:,} rows and {counted(dataset.values.shape[1], 'input')}; "
+            f"{counted(len(dataset.cells_to_run), 'cell')} on {len(dataset.folds)} folds."
         )
         if skipped := Counter(dataset.skipped.values()):
             reasons = "; ".join(reason for reason, _ in skipped.most_common(3))

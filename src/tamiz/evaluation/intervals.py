@@ -33,6 +33,7 @@ class Intervals:
         it follows the size, to that `power`.
     reach, growth : in time, `growth` of the variance follows how far ahead a row is, as a random
         walk's does. `reach` is the usual distance.
+    nearest : a row that is nearer in time has the scale of this distance, the least that was seen.
     floor : the least that the target can be.
     smallest : a smaller prediction has the scale of this one, since few like it were seen.
     """
@@ -47,6 +48,7 @@ class Intervals:
     growth: float = 0.0
     floor: float = -np.inf
     smallest: float = 0.0
+    nearest: float = 0.0
 
     @classmethod
     def fit(
@@ -68,8 +70,8 @@ class Intervals:
             return len(errors) * (np.log(spread + 1e-300) + np.log(scale).mean()) + price
 
         if ahead is not None:
-            reach = float(ahead.mean()) or 1.0
-            best = min((replace(best, reach=reach, growth=g) for g in _GROWTHS), key=cost)
+            best = replace(best, reach=float(ahead.mean()) or 1.0, nearest=float(ahead.min()))
+            best = min((replace(best, growth=g) for g in _GROWTHS), key=cost)
         if not best.growth:
             best = min(
                 (replace(best, proportion=p, power=k) for p, k in _LINES + _CURVES), key=cost
@@ -90,9 +92,9 @@ class Intervals:
     def _scale(self, predictions: np.ndarray, ahead: np.ndarray | None) -> np.ndarray:
         sizes = np.maximum(np.abs(predictions), self.smallest) / self.size
         scale = 1 + self.proportion * (sizes**self.power - 1)
-        return (
-            scale if ahead is None else scale * np.sqrt(1 + self.growth * (ahead / self.reach - 1))
-        )
+        if ahead is None:
+            return scale
+        return scale * np.sqrt(1 + self.growth * (ahead.clip(self.nearest) / self.reach - 1))
 
 
 def _tails(errors: np.ndarray, predicted: np.ndarray) -> dict[str, Any]:

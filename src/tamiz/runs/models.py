@@ -93,12 +93,16 @@ class SavedModels:
             changes["study"] = replace(self.study, blocks=self.study.blocks[rows])
         return replace(self, values=self.values[rows], y=self.y[rows], fitted={}, **changes)
 
-    def ahead(self, values: np.ndarray) -> np.ndarray | None:
-        """How long after the training rows these come, if time is an input."""
+    def ahead(self, name: str, values: np.ndarray) -> np.ndarray | None:
+        """How far in time these rows are from what a model knows, if time is an input.
+
+        A baseline is as far out before its last row as after it. The others know the past's level.
+        """
         if not (calendar := self.cells[0].calendar):
             return None
         times_of = build(calendar, 0, self.schema, self.seed).times_of
-        return np.nan_to_num(times_of(values) - times_of(self.values).max()).clip(0)
+        after = np.nan_to_num(times_of(values) - times_of(self.values).max())
+        return np.abs(after.clip(-self.intervals[name].reach) if self.members(name) else after)
 
     def resolve(self, model: str) -> str:
         """The model's own name, from that or from a role."""

@@ -70,7 +70,7 @@ class Predictor:
                 return result.join(pd.DataFrame(models.calibrated(name, confidence), None, columns))
             return result
         intervals = models.intervals[name]
-        lower, upper = intervals.around(prediction, models.ahead(values))
+        lower, upper = intervals.around(prediction, models.ahead(name, values))
         prediction = prediction.clip(intervals.floor)
         return pd.DataFrame({"prediction": prediction, "lower": lower, "upper": upper})
 

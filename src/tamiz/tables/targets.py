@@ -30,7 +30,8 @@ def readings(frame: pd.DataFrame, target: str, inputs: list[str]) -> list[bool]:
     """Whether to study the target as classes, for each way to read it, the likelier first.
 
     A few whole numbers may be species, or grades whose order matters. They are taken first as
-    amounts only if there are five or more, and the inputs line them up in their own order.
+    amounts only if there are five or more, and either the inputs line them up in their own order
+    or they thin out from one peak, as counts do.
     """
     frame = frame[frame[target].notna()]
     column = frame[target]
@@ -47,7 +48,14 @@ def readings(frame: pd.DataFrame, target: str, inputs: list[str]) -> list[bool]:
     if len(sizes) > _FEW_CODES:
         numbered = np.ptp(sizes.index) == len(sizes) - 1 and sizes.min() > 0.3 * sizes.mean()
         return [True, False] if numbered and not in_order else [False]
-    return [False, True] if in_order and len(sizes) >= 5 else [True, False]
+    amounts = len(sizes) >= 5 and (in_order or _thins_out(sizes.to_numpy()))
+    return [False, True] if amounts else [True, False]
+
+
+def _thins_out(sizes: np.ndarray) -> bool:
+    """Whether counts fall away on each side of the largest, within chance, to a thin tail."""
+    steps = np.diff(np.sqrt(sizes)) * np.where(np.arange(len(sizes) - 1) < sizes.argmax(), -1, 1)
+    return bool(steps.max() < 1 and min(sizes[0], sizes[-1]) < sizes.max() / 5)
 
 
 def _in_order(frame: pd.DataFrame, target: str, inputs: list[str]) -> bool:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from tamiz.tables.likeness import Scores
 
 _FEWEST_TIMES = 12
+_LONGEST_AGE = 20_000  # a count that starts beyond this is a date, such as 20240131 or a serial day
 
 
 def find_time(table: Scores, columns: list[str], batches: str | None) -> str | None:
@@ -36,6 +37,7 @@ def find_time(table: Scores, columns: list[str], batches: str | None) -> str | N
             calendar = not years and times.dropna().is_monotonic_increasing
         counter = kind is None and counts_up(column) and not is_identifier(column, table.targets)
         if kind is Heading.TIME and not calendar:
+            calendar = bool(column.min() > _LONGEST_AGE)
             # A duration, such as a survival time, neither orders the rows nor ticks evenly.
             counter = _one_way(column.astype(float).diff()) or _ticks_evenly(column.astype(float))
         others = None if batches in (name, *parts.names) else batches

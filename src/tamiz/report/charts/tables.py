@@ -6,13 +6,27 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from tamiz.report.drawing import BLUE, GREY, HALF, RED, Margins, plain_ticks, sheet, short
+from tamiz.core.schema import from_days
+from tamiz.report.drawing import (
+    BLUE,
+    GREY,
+    HALF,
+    INK,
+    PALE,
+    RED,
+    WIDE,
+    Margins,
+    plain_ticks,
+    sheet,
+    short,
+)
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
     from tamiz.runs.results.compare import Clustering, RegressionFit
+    from tamiz.runs.results.explanation import Course
 
 
 def predicted_against_observed(fit: RegressionFit, target: str) -> Figure:
@@ -39,6 +53,23 @@ def residuals(fit: RegressionFit, target: str) -> Figure:
     if _has_long_tail(fit.observed):
         _compress(ax, "y", residual)
     ax.set(xlabel=f"predicted {short(target)}", ylabel="predicted less observed")
+    return figure
+
+
+def course(found: Course, target: str, time: str, baseline: str) -> Figure:
+    figure, (ax,) = sheet(WIDE, 2.8, Margins(top=0.3))
+    times, tested = found.times, found.times[~np.isnan(found.predicted)]
+    if len(tested):
+        ax.axvspan(tested[0], tested[-1], color=PALE, alpha=0.5, linewidth=0)
+    ax.plot(times, found.observed, color=INK, linewidth=0.8, label="observed")
+    ax.plot(times, found.predicted, color=BLUE, linewidth=1.2, label="searched model")
+    ax.plot(times, found.baseline, "--", color=RED, linewidth=1.2, label=f"baseline: {baseline}")
+    style = "%Y-%m-%d" if np.ptp(times) > 5 else "%d %H:%M"
+    ax.xaxis.set_major_formatter(
+        lambda t, _: from_days(t).strftime(style) if found.dates else f"{t:.10g}"
+    )
+    ax.set(xlabel=short(time), ylabel=short(target, 28))
+    ax.legend(loc="lower left", bbox_to_anchor=(0, 0.97), ncols=3)
     return figure
 
 

@@ -113,15 +113,8 @@ def _model(tested: Tested) -> str:
     return f"the {tested.name}" if tested.name == PROCEDURE else tested.name
 
 
-def beside(entry: Entry) -> list[str]:
-    """What the verdict is about, and the answers to the questions that it does not ask."""
-    lines, name = [], METRIC_NAMES[entry.metric]
-
-    def answer(side: SideVerdict) -> str:
-        ours, theirs = (number(each.test[entry.metric]) for each in (side.searched, side.baseline))
-        scores = f"{ours} for {_model(side.searched)} against the baseline's {theirs}"
-        return f"test {name} is {scores}: {VERDICT_NAMES[side.verdict]}."
-
+def about_split(entry: Entry) -> list[str]:
+    lines = []
     if entry.split and entry.split.kind == "time" and entry.split.column:
         lines.append(
             f"This is about later rows: the test rows are the latest by {entry.split.column}."
@@ -130,13 +123,30 @@ def beside(entry: Entry) -> list[str]:
         lines.append(
             f"This is about new batches: rows with the same {entry.batches} were kept together."
         )
+    return lines
+
+
+def beside(entry: Entry) -> list[str]:
+    """What the verdict is about, and the answers to the questions that it does not ask."""
+    lines, name = about_split(entry), METRIC_NAMES[entry.metric]
+
+    def answer(side: SideVerdict) -> str:
+        ours, theirs = (number(each.test[entry.metric]) for each in (side.searched, side.baseline))
+        scores = f"{ours} for {_model(side.searched)} against the baseline's {theirs}"
+        return f"test {name} is {scores}: {VERDICT_NAMES[side.verdict]}."
+
     if entry.known_batches:
         lines.append(
             f"For new rows of a known {entry.batches}, {answer(entry.known_batches)} "
-            "Give --independent to ask that question in full."
+            f"Give {entry.known_batches.options} to ask that question in full."
         )
     if entry.without:
         lines.append(f"Without {some(entry.without.columns)}, {answer(entry.without)}")
+    if entry.coverage:
+        lines.append(
+            f"The 90% intervals of {in_words(entry.coverage.name)}, set on validation rows, hold "
+            f"{entry.coverage.share:.0%} of the test rows."
+        )
     if entry.positive and entry.refitted_rows:
         lines.append(f"The positive class is {entry.positive!r}.")
     if entry.refitted_rows:

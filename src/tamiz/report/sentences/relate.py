@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tamiz.core.wording import some
-from tamiz.report.sentences.common import closing_lines, number
+from tamiz.engine.cells import LAST
+from tamiz.report.sentences.common import about_split, closing_lines, number
 
 if TYPE_CHECKING:
     from tamiz.runs.results.relate import Findings, RelateEntry, Total
@@ -66,11 +67,26 @@ def opening(findings: Findings) -> str:
     if pooled and all(entry.verdict == "too_few" for entry in pooled):
         return "There are too few independent rows to tell if any quantity can be estimated."
     better = "better than by always giving the usual value"
+    if any(entry.baseline.name == LAST for entry in pooled):
+        better += " or the last known one"
     if len(pooled) == 1:
         return f"{pooled[0].name} {'can' if good else 'cannot'} be estimated clearly {better}."
     if not good:
         return f"None of the {len(pooled)} quantities can be estimated clearly {better}."
     return f"{good} of {len(pooled)} quantities can be estimated from the other columns {better}."
+
+
+def beside(findings: Findings) -> list[str]:
+    """What the verdicts are about, and how the questions that they do not ask came out."""
+    pooled = [entry for entry in findings.datasets if entry.primary]
+    lines = about_split(pooled[0]) if pooled else []
+    if known := [(e.name, e.known_batches) for e in pooled if e.known_batches]:
+        good = some([name for name, side in known if side.verdict == "beats_baseline"]) or "none"
+        lines.append(
+            f"For new rows of a known {pooled[0].batches}, these can be estimated: {good}. "
+            f"Give {known[0][1].options} to ask that question in full."
+        )
+    return lines
 
 
 def conclusions(findings: Findings) -> list[str]:
@@ -92,6 +108,7 @@ def conclusions(findings: Findings) -> list[str]:
         verdicts = [e.verdict for e in findings.datasets if e.kind == kind]
         beaten = verdicts.count("beats_baseline")
         lines.append(f"Within {kind}: {beaten} of {len(verdicts)} can be estimated.")
+    lines += beside(findings)
     lines += [total_sentence(total) for total in findings.totals[:_MOST_LINES]]
     lines += [f"Left out as {why}: {some(names)}." for why, names in findings.left_out.items()]
     return [*lines, *findings.notices, *closing_lines(findings, most=3)]

@@ -101,12 +101,13 @@ class SearchDetails:
 
 @dataclass(frozen=True)
 class SideVerdict:
-    """The answer to a second question, which is about these `columns`."""
+    """The answer to a second question, about these `columns`, and the `options` that ask it."""
 
     columns: list[str]
     verdict: str
     searched: Tested
     baseline: Tested
+    options: str = ""
 
 
 @dataclass(frozen=True)

@@ -139,6 +139,17 @@ class Residuals:
     worst_tenth: float
 
 
+@dataclass(frozen=True)
+class Course:
+    """A numeric target's mean at some `times`, and each model's mean, NaN before the test."""
+
+    times: np.ndarray
+    observed: np.ndarray
+    predicted: np.ndarray
+    baseline: np.ndarray
+    dates: bool
+
+
 @dataclass(frozen=True, kw_only=True)
 class Explanation:
     """All but the choice of what to show comes from test rows, and nothing was chosen by it.
@@ -150,6 +161,7 @@ class Explanation:
     classes, residuals : whichever suits the target.
     errors_by : for the inputs along which the validation errors differed most, and any batches.
     papers : what to cite for the searched model's methods.
+    course : if a numeric target was split by time.
     """
 
     model: str
@@ -158,3 +170,4 @@ class Explanation:
     residuals: Residuals | None
     errors_by: list[ErrorsBy]
     papers: list[str]
+    course: Course | None = None

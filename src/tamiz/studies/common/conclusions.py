@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from tamiz.engine.analysis import Analysis
+    from tamiz.engine.dataset import Aside
     from tamiz.engine.sweep import Unusable
     from tamiz.runs.folder import RunFolder
     from tamiz.runs.models import SavedModels
@@ -85,14 +86,14 @@ def _entry(
         positive=dataset.classes[1] if dataset.classes and dataset.n_classes == 2 else None,
         coverage=None if dataset.classes else interval_coverage(analysis),
         refitted_rows=len(saved.y) if saved.tested and not stale else None,
-        **{aside.question: _side_verdict(aside.columns, own) for aside, own in analysis.asides},
+        **{aside.question: _side_verdict(aside, own) for aside, own in analysis.asides},
     )
 
 
-def _side_verdict(columns: list[str], analysis: Analysis) -> SideVerdict:
+def _side_verdict(aside: Aside, analysis: Analysis) -> SideVerdict:
     ((verdict, _),), test = verdicts([analysis.difference]), analysis.scores["test"]
-    models = (Tested(name, test[name]) for name in (analysis.tested.name, analysis.baseline))
-    return SideVerdict(columns, verdict, *models)
+    searched, baseline = (Tested(n, test[n]) for n in (analysis.tested.name, analysis.baseline))
+    return SideVerdict(aside.columns, verdict, searched, baseline, aside.options)
 
 
 def _collapses(analysis: Analysis) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
@@ -133,9 +134,7 @@ def with_asides(table: Table, planned: Callable[[Table], Dataset]) -> Dataset:
         raise InputError(f"{error.for_command} {hint}") from error
     if "group" in table.found:
         with suppress(InputError):
-            known = planned(table.without_found("group"))
-            known.plan(quick_cells(known))
-            dataset.asides.append(Aside("known_batches", [str(table.group)], known))
+            dataset.asides.append(_known_batches(table, planned))
     train = first_test(dataset.folds).train
     found = giveaways(dataset.values[train], dataset.y[train], dataset.n_classes)
     copies = [name for j in found if (name := dataset.schema.names[j]) not in table.time_columns]
@@ -148,6 +147,20 @@ def with_asides(table: Table, planned: Callable[[Table], Dataset]) -> Dataset:
         with suppress(InputError):
             dataset.asides.append(Aside("without", copies, planned(replace(table, inputs=rest))))
     return dataset
+
+
+def _known_batches(table: Table, planned: Callable[[Table], Dataset]) -> Aside:
+    """A quick search in which a batch's label is an input, and a label even if it is a number."""
+    options, known = ["--independent"], table.without_found("group")
+    if table.label and not is_nominal(labels := table.frame[table.label]):
+        options += ["--nominal", table.label]
+        labels = labels.map(label_text, na_action="ignore").astype("category")
+        known = replace(known, frame=table.frame.assign(**{table.label: labels}))
+    if table.time and "time" in table.found:
+        options += ["--time", table.time]
+    dataset = planned(known)
+    dataset.plan(quick_cells(dataset))
+    return Aside("known_batches", [str(table.group)], dataset, shlex.join(options))
 
 
 def _calendar(table: Table, schema: Schema) -> Spec:

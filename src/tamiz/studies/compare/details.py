@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
 from tamiz.engine.baselines import best_within
 from tamiz.evaluation.metrics import ratio
 from tamiz.runs.results.compare import RegressionFit
-from tamiz.runs.results.explanation import Residuals
+from tamiz.runs.results.explanation import Course, Residuals
 from tamiz.studies.common.details import thinned
 
 if TYPE_CHECKING:
@@ -42,6 +43,21 @@ def regression_details(analysis: Analysis) -> RegressionFit:
         constant_within=np.array([constant_within(t) for t in tolerances]),
         constant_at_tolerance=dataset.tolerance and constant_within(dataset.tolerance),
     )
+
+
+def course(analysis: Analysis) -> Course | None:
+    stored, dataset = analysis.predictions, analysis.dataset
+    if dataset.classes or dataset.times is None or not dataset.split.column:
+        return None
+    columns = stored.columns("test")
+    models = (analysis.tested, analysis.contender(analysis.baseline))
+    tested = pd.DataFrame({i: model.prediction[columns] for i, model in enumerate(models)})
+    observed = pd.Series(dataset.y).groupby(dataset.times).mean()
+    observed = observed.iloc[thinned(len(observed))]
+    means = tested.groupby(dataset.times[stored.row[columns]]).mean().reindex(observed.index)
+    predicted, baseline = means.to_numpy().T
+    dates = dataset.holds_dates(dataset.split.column)
+    return Course(observed.index.to_numpy(), observed.to_numpy(), predicted, baseline, dates)
 
 
 def residuals(analysis: Analysis) -> Residuals:

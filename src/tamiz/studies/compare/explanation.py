@@ -10,7 +10,7 @@ from tamiz.methods.fitting import one_thread
 from tamiz.methods.names import METHODS
 from tamiz.runs.results.explanation import Explanation
 from tamiz.studies.compare.classes import class_fit
-from tamiz.studies.compare.details import residuals
+from tamiz.studies.compare.details import course, residuals
 from tamiz.studies.compare.groups import errors_by
 from tamiz.studies.compare.reliance import by_input, reliance
 from tamiz.studies.compare.tested import tested_models
@@ -45,6 +45,7 @@ def explained(analysis: Analysis, saved: SavedModels, verdict: str) -> Explained
         residuals=None if dataset.classes else residuals(analysis),
         errors_by=errors_by(analysis, leading),
         papers=_papers(analysis, saved),
+        course=course(analysis),
     )
     return Explained(None if has_skill and not found else importance, explanation)
 
