@@ -16,6 +16,7 @@ from tamiz.engine.fitting import FittedCell, build, no_confidence, prediction_ty
 from tamiz.evaluation.blend import class_scores
 from tamiz.methods.fitting import one_thread
 from tamiz.methods.names import METHODS
+from tamiz.runs.background import Background
 from tamiz.runs.storage import storable
 
 if TYPE_CHECKING:
@@ -89,8 +90,8 @@ class SavedModels:
             return self
         rows, constant, last_value = self.tested
         changes: dict[str, Any] = {"constant": constant, "last_value": last_value, "tested": None}
-        if hasattr(self.study, "blocks"):
-            changes["study"] = replace(self.study, blocks=self.study.blocks[rows])
+        if isinstance(self.study, Background):
+            changes["study"] = self.study.at(rows)
         return replace(self, values=self.values[rows], y=self.y[rows], fitted={}, **changes)
 
     def ahead(self, name: str, values: np.ndarray) -> np.ndarray | None:

@@ -16,14 +16,14 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
-from tamiz.core.stored import stored
+from tamiz.engine.cells import LAST
 from tamiz.engine.fitting import FittedCell, Prepared
 from tamiz.evaluation.choice import choose
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.intervals import Intervals, floor_of
 from tamiz.evaluation.metrics import Truth
 from tamiz.evaluation.search import Search
-from tamiz.evaluation.splits import FEWEST_ROWS, random_folds
+from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.methods.fitting import sample_positions
 from tamiz.methods.names import look_up
@@ -35,31 +35,11 @@ if TYPE_CHECKING:
 QUICK_METHODS = ("linear", "m5p")
 RATIO = "size-ratio"
 OUTLIER_STEPS = ("iqr", "grubbs", "dixon")
-_N_FOLDS = 5
 _MOST_ROWS = 1500
 _FEW_COLUMNS = 4
 _STEPS_FOR_FEW_COLUMNS = ("per-size", "iqr", "log")
 
 Columns = tuple[int, ...]
-
-
-@stored("relate-background")
-@dataclass
-class Background:
-    """What a saved target keeps besides its models.
-
-    Attributes
-    ----------
-    related : the inputs that are related to it on their own, strongest first.
-    zeroed : the columns in which a zero means "not recorded".
-    blocks : for each saved row, its group.
-    """
-
-    related: list[str]
-    size: str | None
-    zeroed: list[str]
-    blocks: np.ndarray
-    metric: str
 
 
 @dataclass(frozen=True)
@@ -72,15 +52,12 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Chosen:
-    """A candidate, or None for the constant, with intervals from its held-out errors."""
+    """A candidate, or None for the baseline, with intervals from its held-out errors."""
 
+    name: str
     candidate: Candidate | None
     beats_baseline: bool
     intervals: Intervals
-
-    @property
-    def name(self) -> str:
-        return self.candidate.cell.name if self.candidate else "constant"
 
     @property
     def columns(self) -> Columns:
@@ -95,13 +72,14 @@ class PartialInputs:
         self._all = tuple(range(len(models.schema.names)))
         self._floor = floor_of(models.y)
         self._rows = sample_positions(len(models.y), _MOST_ROWS, models.seed)
-        rng = np.random.default_rng(models.seed)
-        self._folds = random_folds(0, self._rows, _N_FOLDS, rng, None, self.background.blocks)
+        self._folds = self.background.folds(self._rows, models.seed)
         self._fitted: dict[tuple[str, Columns, int | None], FittedCell] = {}
-        self._typical = self._centre(models.y)
+        by_last = models.roles["baseline"] == LAST and self.background.times is not None
+        self._baseline = LAST if by_last else "constant"
+        self._typical = self._centre(np.arange(len(models.y)))
         self._constant = np.full(len(models.y), np.nan)
         for fold in self._folds:
-            self._constant[fold.held] = self._centre(models.y[fold.train])
+            self._constant[fold.held] = self._centre(fold.train)
 
     def _extreme(self, values: np.ndarray) -> np.ndarray:
         """The cells of new jobs that one of the study's outlier steps would discard."""
@@ -124,17 +102,22 @@ class PartialInputs:
         rows = self._comparable_rows(given)
         tried = [(c, self._held_out(c, given)[rows]) for c in self._candidates(given, model)]
         tried = [(c, predicted) for c, predicted in tried if not np.isnan(predicted).any()]
-        if tried:
+        if tried and len(rows):
             search = self._search(rows, np.stack([predicted for _, predicted in tried]))
             simple = self._search(rows, self._constant[None, rows])
             blocks = self.background.blocks[rows]
-            choice = choose(search, simple, blocks, self.models.seed)
+            timeline = self.background.timeline(rows, self._folds)
+            choice = choose(search, simple, blocks, self.models.seed, timeline)
             clear = choice.trusted and len(np.unique(blocks)) >= MIN_BLOCKS
             if clear or model != "recommended":
                 candidate, predicted = tried[choice.winner.members[0]]
-                return Chosen(candidate, clear, Intervals.fit(self.models.y[rows], predicted))
+                intervals = Intervals.fit(self.models.y[rows], predicted)
+                return Chosen(candidate.cell.name, candidate, clear, intervals)
+        if self.background.times is not None and len(rows):
+            intervals = Intervals.fit(self.models.y[rows], self._constant[rows])
+            return Chosen(self._baseline, None, False, intervals)
         usual = np.full(len(self.models.y), self._typical)
-        return Chosen(None, False, Intervals.fit(self.models.y, usual))
+        return Chosen(self._baseline, None, False, Intervals.fit(self.models.y, usual))
 
     def estimate(self, chosen: Chosen, given: Columns, values: np.ndarray) -> np.ndarray:
         estimates = np.full(len(values), self._typical)
@@ -156,7 +139,11 @@ class PartialInputs:
         start = Prepared.of(rows, past.schema, 0)
         return [start.after(spec).preparation.steps[0] for spec in specs.values()]
 
-    def _centre(self, y: np.ndarray) -> float:
+    def _centre(self, rows: np.ndarray) -> float:
+        """What the baseline predicts from these rows."""
+        y, times = self.models.y[rows], self.background.times
+        if self._baseline == LAST:
+            return float(np.median(y[times[rows] == times[rows].max()]))
         return float(np.median(y) if self.background.metric == "mae" else y.mean())
 
     def _candidates(self, given: Columns, model: str) -> list[Candidate]:

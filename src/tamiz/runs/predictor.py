@@ -13,7 +13,8 @@ import pandas as pd
 
 from tamiz.core.errors import visible
 from tamiz.methods.fitting import one_thread
-from tamiz.runs.partial_inputs import Background, PartialInputs
+from tamiz.runs.background import Background
+from tamiz.runs.partial_inputs import PartialInputs
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
 from tamiz.tables.new_rows import read_like

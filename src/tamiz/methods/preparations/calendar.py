@@ -104,7 +104,7 @@ class Calendar(Preparation):
             inputs = Encoder.learn(Rows(others, rows.n_levels, y, 0), None).transform(others)
             self.slow_ = slow_part(times, y, inputs, [_CYCLES[name].days for name in self.cycles_])
         if self.slow_:
-            y = (y - self.slow_.at(times)).clip(0 if y.min() >= 0 else -np.inf)
+            y = self.slow_.removed(y, times)
         added = [7 * (name == "weekday") for name in self._added]
         n_levels = np.array([*rows.n_levels, *added], dtype=np.int64)
         return Rows(self.transform_rows(rows.values), n_levels, y, rows.n_classes)
@@ -129,7 +129,7 @@ class Calendar(Preparation):
     def restore(self, predictions: np.ndarray, values: np.ndarray) -> np.ndarray:
         if not self.slow_:
             return predictions
-        return predictions + self.slow_.at(self._days(self._times(values)))
+        return self.slow_.restored(predictions, self._days(self._times(values)))
 
     @property
     def _added(self) -> list[str]:

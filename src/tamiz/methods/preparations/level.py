@@ -3,12 +3,13 @@
     y = effects of the inputs + cycles + slope × time + level + noise
     next level = fading × (level + gain × the last surprise)
 
+If the swings clearly grow with the level, as those of sales or traffic do, that holds for log y.
 With a fading of 1 this is exponential smoothing, and with a gain of 1 too, a random walk.
 """
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
@@ -21,6 +22,7 @@ _FADINGS = (1.0, 0.97, 0.9, 0.6)
 # What each part must add to twice the log-likelihood. A random walk easily passes for a trend
 # with a fading level, so those two are dear (Dickey and Fuller 1979).
 _PRICE_OF_LEVEL, _PRICE_OF_FADING, _PRICE_OF_PART, _PRICE_OF_COLUMN = 5.0, 8.0, 7.0, 2.0
+_PRICE_OF_LOG = 15.0
 _SHORT_SERIES = 12  # with this few times, chance alone gives twice as much, so prices double
 _FEWEST_TIMES = 8
 
@@ -31,6 +33,7 @@ class SlowPart:
     """`past` is its value at each of `times`, measured from the `level` reached after the last.
 
     `gain` is 0 if there is no level, and `cyclic` says whether a cycle was worth its price.
+    With a `scale`, it is that of `scale` × log y.
     """
 
     times: np.ndarray
@@ -40,8 +43,25 @@ class SlowPart:
     gain: float
     fading: float
     cyclic: bool
+    scale: float = 0.0
 
-    def at(self, times: np.ndarray) -> np.ndarray:
+    def removed(self, y: np.ndarray, times: np.ndarray) -> np.ndarray:
+        """The target as it would be at the level that the series has reached."""
+        if self.scale:
+            return y / self._factor(times)
+        return (y - self._at(times)).clip(0 if y.min() >= 0 else -np.inf)
+
+    def restored(self, y: np.ndarray, times: np.ndarray) -> np.ndarray:
+        return y * self._factor(times) if self.scale else y + self._at(times)
+
+    def _factor(self, times: np.ndarray) -> np.ndarray:
+        # Growth goes on at its latest pace, since compound growth seldom lasts.
+        change = self._at(times) / self.scale
+        return np.where(
+            (times > self.times[-1]) & (change > 0), 1 + change, np.exp(change.clip(max=50))
+        )
+
+    def _at(self, times: np.ndarray) -> np.ndarray:
         ahead = np.maximum(times - self.times[-1], 0)
         steps = ahead / np.median(np.diff(self.times))
         future = self.slope * ahead + self.level * (self.fading**steps - 1)
@@ -52,9 +72,21 @@ def slow_part(
     times: np.ndarray, y: np.ndarray, inputs: np.ndarray, cycles: list[float]
 ) -> SlowPart | None:
     """None unless the rows clearly show a trend, a level, or a cycle of one of these lengths."""
+    cost, plain = _cheapest(times, y, inputs, cycles)
+    if plain is None or y.min() <= 0 or len(y) >= 2 * len(plain.times):
+        return plain
+    # Times the geometric mean, the two likelihoods can be compared (Box and Cox 1964).
+    scale = float(np.exp(np.log(y).mean()))
+    log_cost, logged = _cheapest(times, scale * np.log(y), inputs, cycles)
+    return replace(logged, scale=scale) if logged and log_cost + _PRICE_OF_LOG < cost else plain
+
+
+def _cheapest(
+    times: np.ndarray, y: np.ndarray, inputs: np.ndarray, cycles: list[float]
+) -> tuple[float, SlowPart | None]:
     times, y, inputs = _by_time(times, y, inputs)
     if len(times) < _FEWEST_TIMES or not np.ptp(y):
-        return None
+        return np.inf, None
     parts = [((times - times[-1]) / np.ptp(times))[:, None]]
     for length in cycles:
         angles = 2 * np.pi * np.outer(times / length, [1, 2, 3] if len(times) > 60 else [1])
@@ -66,19 +98,20 @@ def slow_part(
         (gain, fading): _fit(_surprises(table, gain, fading), part_of)
         for gain, fading in [(0.0, 1.0), *product(_GAINS, _FADINGS)]
     }
-    gain, fading = min(
-        fits,
-        key=lambda k: fits[k][0] + _PRICE_OF_LEVEL * (k[0] > 0) + _PRICE_OF_FADING * (k[1] < 1),
+    cost, gain, fading = min(
+        (cost + _PRICE_OF_LEVEL * (gain > 0) + _PRICE_OF_FADING * (fading < 1), gain, fading)
+        for (gain, fading), (cost, _) in fits.items()
     )
     weights = fits[gain, fading][1]
     cyclic = bool(weights[part_of > 0].any())
     if not (gain or weights[0] or cyclic):
-        return None
+        return cost, None
     rest = table[:, -1] - table[:, :-1] @ weights
     surprises = _surprises(rest, gain, fading)
     level = float(rest[-1] - (1 - gain) * surprises[-1])
     past = rest - surprises - level + weights[0] * table[:, 0]
-    return SlowPart(times, past, float(weights[0] / np.ptp(times)), level, gain, fading, cyclic)
+    slope = float(weights[0] / np.ptp(times))
+    return cost, SlowPart(times, past, slope, level, gain, fading, cyclic)
 
 
 def _by_time(

@@ -10,7 +10,8 @@ from tamiz.core.errors import InputError
 from tamiz.engine.sweep import Unusable, sweep
 from tamiz.evaluation.correlation import FALSE_DISCOVERY_RATE, correlate
 from tamiz.evaluation.splits import FEWEST_ROWS, first_test
-from tamiz.runs.partial_inputs import RATIO, Background
+from tamiz.runs.background import Background
+from tamiz.runs.partial_inputs import RATIO
 from tamiz.runs.results.common import Tested
 from tamiz.runs.results.relate import Findings, RelateEntry, Relation
 from tamiz.studies.common.conclusions import cell_statuses, conclude, results_table, tally
@@ -164,6 +165,8 @@ class _Plan:
             zeroed=list(self.sheet.zeroed),
             blocks=dataset.blocks,
             metric="rmse" if dataset.goal.metric == "rmse" else "mae",
+            times=dataset.times,
+            periods=dataset.periods,
         )
         return final_models(analysis, background)
 
