@@ -247,6 +247,11 @@ def test_named_subjects_with_fixed_traits_are_batches_though_the_target_hides_it
     assert found(table.assign(level=rng.normal(size=120)))[0] == "subject"
 
 
+def test_a_dozen_named_subjects_are_batches_even_if_they_do_not_differ():
+    x, y = np.random.default_rng(0).normal(size=(2, 96))
+    assert found(pd.DataFrame({"subject": np.arange(96) % 12, "x": x, "y": y}))[0] == "subject"
+
+
 def test_a_known_subject_is_known_by_its_label_and_not_by_how_large_its_number_is():
     rng, subject = np.random.default_rng(0), np.repeat(np.arange(40), 9)
     y = rng.normal(0, 5, 40)[subject] + rng.normal(size=360)
@@ -255,3 +260,23 @@ def test_a_known_subject_is_known_by_its_label_and_not_by_how_large_its_number_i
     assert run.entry()["known_batches"]["searched"]["test"]["mae"] < 1.1
     assert "Give --independent --nominal subject to ask" in str(run)
     assert "The 90% intervals of a constant" in str(run)
+
+
+def test_a_season_that_grows_with_its_trend_is_carried_forward():
+    rng, month = np.random.default_rng(0), np.arange(132)
+    sales = 100 * np.exp(month / 90 + 0.3 * np.sin(2 * np.pi * month / 12))
+    dates = pd.date_range("2010-01-01", periods=132, freq="MS")
+    table = pd.DataFrame({"date": dates, "sales": sales * rng.lognormal(0, 0.02, 132)})
+    predicted = tamiz.compare(table[:120], **NUMBERS).predict(table[120:])["prediction"]
+    assert predicted.tolist() == pytest.approx(sales[120:], rel=0.05)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_relate_estimates_a_later_job_without_looking_ahead(seed):
+    rng = np.random.default_rng(seed)
+    other, price = 100 + rng.normal(size=(2, 300)).cumsum(axis=1)
+    table = daily(other=other, price=price)
+    run = tamiz.relate(table, target="price", method="m5p", prepare="none", quiet=True)
+    (job,) = run.predict(table[-1:][["date", "other"]]).to_dict("records")
+    assert (job["beats_baseline"], job["model"]) == (False, "last value")
+    assert job["prediction"] == price[-1]

@@ -13,7 +13,7 @@ import pandas as pd
 
 from tamiz.core.schema import is_nominal
 from tamiz.tables.headings import Heading, heading_kind
-from tamiz.tables.likeness import PLENTY, is_whole, label_codes, label_means, likeness
+from tamiz.tables.likeness import PLENTY, is_whole, label_codes, label_means, likeness, persistence
 
 if TYPE_CHECKING:
     from tamiz.tables.likeness import Likeness, Scores
@@ -83,14 +83,15 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
     is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(table.frame, name)
     if kind is not None and kind in _FEWEST_NAMED:
         found = len(sizes) >= _FEWEST_NAMED[kind] and (depends or (named and n_marked() > 0))
-        found |= named and not ordered and len(sizes) >= PLENTY
+        found |= named and not ordered and len(sizes) >= (_FEWEST_NUMBERED if even else PLENTY)
     elif is_label and depends and len(sizes) >= _FEWEST_FOLLOWED and _followed(table.frame, name):
         found = True
     elif not is_number:
         many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
         found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
-    elif is_label and _in_runs(column) and len(sizes) >= _FEWEST_NUMBERED and depends:
-        found = True
+    elif is_label and depends and len(sizes) >= _FEWEST_NUMBERED and _in_runs(column):
+        # Where each resembles the next, as numbered months do, the number is a measurement too.
+        found, is_label = True, persistence(table.outcomes[0][known], codes).max() < 2.5
     elif is_whole(column) and even and sizes.mean() >= 2 and len(sizes) >= _FEWEST_NUMBERED:
         found = _clear(plain, 0.1, 1e-3) or _clear(left, 0.1, 1e-3)
         found = found or (

@@ -57,9 +57,8 @@ class SlowPart:
     def _factor(self, times: np.ndarray) -> np.ndarray:
         # Growth goes on at its latest pace, since compound growth seldom lasts.
         change = self._at(times) / self.scale
-        return np.where(
-            (times > self.times[-1]) & (change > 0), 1 + change, np.exp(change.clip(max=50))
-        )
+        growing = (times > self.times[-1]) & (change > 0)
+        return np.where(growing, 1 + change, np.exp(change.clip(max=50)))
 
     def _at(self, times: np.ndarray) -> np.ndarray:
         ahead = np.maximum(times - self.times[-1], 0)
