@@ -82,10 +82,11 @@ def principal_weights(
 
 def _loadings(rows: Rows, variance: float | str, standardise: bool) -> Loadings:
     """Of the numeric columns."""
-    numbers = rows.values[:, rows.n_levels == 0]
     return rows.shared(
         ("loadings", repr(variance), repr(standardise)),
-        lambda: principal_weights(numbers, variance, standardise=standardise),
+        lambda: principal_weights(
+            rows.values[:, rows.n_levels == 0], variance, standardise=standardise
+        ),
     )
 
 

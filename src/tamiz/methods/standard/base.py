@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from typing import TYPE_CHECKING, Self
 
 import numpy as np
@@ -106,7 +107,8 @@ class EncodedRegressor(EncodedEstimator, TableRegressor):
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         rows, weight = without_weightless(rows, weight)
-        mean, deviation = moments(rows.y[:, None], weight)
+        measure = partial(moments, rows.y[:, None], weight)
+        mean, deviation = rows.shared("target's moments", measure) if weight is None else measure()
         self.target_mean_, self.target_scale_ = float(mean[0]), float(deviation[0])
         scores = (rows.y - self.target_mean_) / (self.target_scale_ or np.inf)
         return self._fit_encoded(rows, scores, weight)

@@ -33,12 +33,23 @@ def ridge(
     if penalty == 0:
         coef = np.linalg.lstsq(centred, target, rcond=_RANK_TOLERANCE)[0]
         return Line(coef, float(level - centre @ coef), np.nan)
-    left, sizes, right = np.linalg.svd(centred, full_matrices=False)
-    along, error = target @ left, np.nan
+    squares, axes = _principal_axes(centred)
+    scores, error = axes @ centred.T, np.nan
+    along = scores @ target
     if penalty is None:
-        kept = sizes**2 / (sizes**2 + PENALTIES[:, None])
-        residuals = target - (kept * along) @ left.T
-        errors = ((residuals / (1 - shares - kept @ left.T**2)) ** 2).mean(axis=1)
+        shrunk = 1 / (squares + PENALTIES[:, None])
+        residuals = target - (shrunk * along) @ scores
+        errors = ((residuals / (1 - shares - shrunk @ scores**2)) ** 2).mean(axis=1)
         penalty, error = PENALTIES[errors.argmin()], errors.min()
-    coef = (along * sizes / (sizes**2 + penalty)) @ right
+    coef = (along / (squares + penalty)) @ axes
     return Line(coef, float(level - centre @ coef), float(error))
+
+
+def _principal_axes(centred: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The sum of squares along each axis, and the axes as rows."""
+    if len(centred) < centred.shape[1]:
+        _, sizes, axes = np.linalg.svd(centred, full_matrices=False)
+        return sizes**2, axes
+    # Several times quicker, and what it loses to rounding is far below the least penalty.
+    squares, axes = np.linalg.eigh(centred.T @ centred)
+    return squares.clip(0), axes.T

@@ -77,7 +77,7 @@ class NoiseSettings(TableSettings):
     precision: Annotated[float, Ge(0)] = option(
         _NOISE, "POINTS", "Stop once errors are known this well; 0 never stops early.", 1.0
     )
-    sample: Annotated[int, Ge(10)] = option(_NOISE, "N", "The most test rows in a copy.", 5000)
+    sample: Annotated[int, Ge(10)] = option(_NOISE, "N", "The most test rows in a copy.", 1000)
     models: Any = option(
         None,
         "",
