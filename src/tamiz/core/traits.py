@@ -59,8 +59,8 @@ class Cost(NamedTuple):
     ----------
     fixed, linear, quadratic : float
         Seconds for a fit, for a million cells, and for a billion (pair of rows × column).
-    one_hot : bool
-        Whether each label is a column of its own.
+    one_hot : float
+        What each further label of a column costs, as a share of a column.
     per_class : bool
         Whether a model is fitted for each class.
     splits_rows : bool
@@ -72,7 +72,7 @@ class Cost(NamedTuple):
     fixed: float
     linear: float
     quadratic: float = 0.0
-    one_hot: bool = False
+    one_hot: float = 0.0
     per_class: bool = False
     splits_rows: bool = False
     most_rows: int | None = None
@@ -85,7 +85,7 @@ class Cost(NamedTuple):
             linear *= (1 + min(size.missing_share, 0.15)) ** (1.5 * math.log2(n_rows))
             # Larger trees are deeper, and no longer fit in the processor's cache.
             linear *= max(n_rows / 10_000, 1) ** 0.4
-        cells = n_rows * (size.n_one_hot if self.one_hot else size.n_columns)
+        cells = n_rows * (size.n_columns + self.one_hot * (size.n_one_hot - size.n_columns))
         return self.fixed + linear * cells / 1e6 + self.quadratic * cells * n_rows / 1e9
 
 

@@ -37,7 +37,9 @@ _FEWEST_OF_A_CLASS = 15
 
 def default_budget(dataset: Dataset) -> float:
     """CPU seconds. There is no limit for a small table, a few cells, or work that nearly fits."""
-    seconds = _USUAL_SECONDS * max(1.0, dataset.values.size / _USUAL_VALUES) ** _GROWTH_OF_BUDGET
+    # The strongest methods fit a model for each class.
+    n_values = dataset.values.size * max(1, dataset.n_classes / 2)
+    seconds = _USUAL_SECONDS * max(1.0, n_values / _USUAL_VALUES) ** _GROWTH_OF_BUDGET
     large = len(dataset.folds[-1].train) >= _LARGE_TABLE and len(dataset.cells_to_run) > _MANY_CELLS
     return seconds if large and _cost(dataset, dataset.cells_to_run) > 2 * seconds else np.inf
 

@@ -120,6 +120,7 @@ class CostSensitiveSVM(ImbalancedClassifier):
     ['sound', 'fault']
     """
 
+    cost = Cost(0.003, 0.2, one_hot=0.7)
     encoder_: Encoder
     weights_: np.ndarray
     bias_: float
@@ -193,6 +194,7 @@ class CostSensitiveNetwork(ImbalancedClassifier):
     ['sound', 'fault']
     """
 
+    cost = Cost(0.008, 0.03, one_hot=0.5)
     encoder_: Encoder
     costs_: np.ndarray
     layers_: list[np.ndarray]

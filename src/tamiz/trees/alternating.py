@@ -101,10 +101,10 @@ class AlternatingModelTree(ModelTree):
     @classmethod
     def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:
         # Every column is tried in a line under every column's split, at every node so far.
-        n_lines = min(size.n_columns, _MAX_LINE_TERMS)
+        n_lines = min(size.n_one_hot, _MAX_LINE_TERMS)
         iterations = parameters.get("n_iterations", 10)
         linear = 6e-4 * n_lines * (iterations if isinstance(iterations, int) else 0) ** 2
-        return cls.cost._replace(linear=linear).seconds(size)
+        return cls.cost._replace(linear=linear, one_hot=0.1).seconds(size)
 
     def fit_rows(self, rows: Rows, weight: np.ndarray | None = None) -> Self:
         n_iterations = check_count("n_iterations", self.n_iterations, least=0)

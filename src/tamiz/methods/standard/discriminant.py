@@ -47,7 +47,7 @@ class DiscriminantClassifier(BalancingClassifier):
     ['sound', 'fault']
     """
 
-    cost = Cost(0.003, 0.3, one_hot=True)
+    cost = Cost(0.003, 0.06, one_hot=1)
     _reach = 3.0
     means_: np.ndarray
     factors_: list[np.ndarray]

@@ -17,7 +17,7 @@ ROWS_PER_TREE = 20_000  # bounds a tree's time and memory
 
 
 class _ExtraTrees(TreeEnsemble):
-    cost = Cost(0.05, 9.0, one_hot=True, most_rows=ROWS_PER_TREE)
+    cost = Cost(0.05, 9.0, one_hot=0.15, most_rows=ROWS_PER_TREE)
     ensemble = True
     _reach = 3.0  # thresholds are drawn evenly over a column's range
     random_state: Any

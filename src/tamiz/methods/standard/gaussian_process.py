@@ -26,7 +26,7 @@ _CALIBRATED_ROWS = 2000
 
 
 class _GaussianProcess(EncodedEstimator):
-    cost = Cost(0.03, 1.0, one_hot=True, most_rows=50_000)
+    cost = Cost(0.03, 0.2, one_hot=0.2, most_rows=50_000)
     _reach, _ranked = 3.0, True
     max_rows: int
     random_state: Any
@@ -36,7 +36,7 @@ class _GaussianProcess(EncodedEstimator):
 
     @classmethod
     def seconds(cls, size: Size, parameters: Mapping[str, object]) -> float:
-        return cls.cost.seconds(size) + 5e-5 * min(size.n_rows, 50_000)
+        return cls.cost.seconds(size) + 3e-5 * min(size.n_rows, 50_000)
 
     def _sample(self, classes: np.ndarray) -> np.ndarray:
         """The rows to use, in an order of which every beginning is a fair sample of each class."""

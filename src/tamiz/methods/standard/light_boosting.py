@@ -27,7 +27,7 @@ LOSSES = {
 
 
 class _LightGBM(EncodedEstimator):
-    cost = Cost(0.04, 0.7, one_hot=True, per_class=True)
+    cost = Cost(0.04, 0.7, per_class=True)
     _fills_missing = False  # the trees learn where to send a missing value
     _reach = 1e3
     n_estimators: int | None

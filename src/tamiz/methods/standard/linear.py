@@ -67,7 +67,7 @@ class LinearRegressor(CoefficientRegressor):
 
     log_target = True
     plans = (NUMBERS,)
-    cost = Cost(0.0003, 0.05, one_hot=True)
+    cost = Cost(0.0003, 0.05, one_hot=1)
 
     def __init__(self, alpha: float | None = None) -> None:
         self.alpha = alpha
@@ -108,7 +108,7 @@ class LogisticClassifier(CoefficientClassifier):
 
     plans = CLASSES
     tuned = True
-    cost = Cost(0.002, 0.3, one_hot=True, per_class=True)
+    cost = Cost(0.002, 0.3, one_hot=0.4, per_class=True)
 
     def __init__(self, C: float = 1.0, max_iter: int = 500) -> None:
         self.C = C
@@ -148,7 +148,7 @@ class LinearSVMClassifier(CoefficientClassifier):
     """
 
     plans = (SEVERAL_CLASSES,)
-    cost = Cost(0.005, 1.0, one_hot=True, per_class=True)
+    cost = Cost(0.005, 0.3, one_hot=0.1, per_class=True)
 
     def __init__(self, C: float = 1.0, max_iter: int = 200) -> None:
         self.C = C
@@ -188,7 +188,7 @@ class LinearSVMRegressor(CoefficientRegressor):
     """
 
     plans = (NUMBERS,)
-    cost = Cost(0.005, 1.0, one_hot=True)
+    cost = Cost(0.005, 1.0, one_hot=0.1)
     n_iter_: int
 
     def __init__(

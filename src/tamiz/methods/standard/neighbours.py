@@ -24,7 +24,7 @@ SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the las
 class _Neighbours(TableEstimator):
     """Keeps each distinct training point, with its rows' count, weight and summed targets."""
 
-    cost = Cost(0.0005, 0.05, 0.01)
+    cost = Cost(0.0005, 0.05, 0.015, one_hot=0.5)
     numeric_: np.ndarray
     low_: np.ndarray
     span_: np.ndarray

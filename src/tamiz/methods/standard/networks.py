@@ -30,7 +30,7 @@ FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
 ADAM_ROW_VISITS = 2_000_000
 CLUSTERED_ROWS = 10_000
 WIDTHS = (0.4, 1.0, 3.0)
-_QUICK_COST = Cost(0.0005, 4.0, one_hot=True)
+_QUICK_COST = Cost(0.0005, 4.0, one_hot=0.1)
 
 
 class _Network(EncodedEstimator):
@@ -44,7 +44,7 @@ def _is_quick(asked: bool, n_rows: int, weight: np.ndarray | None) -> bool:
 
 
 class _Perceptron(_Network):
-    cost = Cost(0.008, 5.0, one_hot=True)
+    cost = Cost(0.008, 7.0, one_hot=0.1, most_rows=20_000)  # more rows get fewer passes
     weights_: list[np.ndarray]
     biases_: list[np.ndarray]
     n_iter_: int
@@ -182,7 +182,7 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
 
 
 class _RadialNetwork(_Network):
-    cost = Cost(0.005, 4.0, one_hot=True)
+    cost = Cost(0.005, 4.0, one_hot=0.1)
     centres_: np.ndarray
     spread_: float
     width_: float

@@ -31,7 +31,7 @@ def _worse_than_constant(model: Any, inputs: np.ndarray, y: np.ndarray) -> bool:
 
 
 class _KernelMachine(EncodedEstimator):
-    cost = Cost(0.002, 0.5, 1.0, one_hot=True, most_rows=20_000)
+    cost = Cost(0.002, 0.5, 1.0, one_hot=1, most_rows=20_000)
     gamma_: float
     C_: float
     n_iter_: int

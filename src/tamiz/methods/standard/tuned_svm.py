@@ -25,7 +25,7 @@ _MAX_ITER = 60_000
 
 
 class _TunedSVM(EncodedEstimator):
-    cost = Cost(0.07, 1.0, 1.5, one_hot=True, per_class=True, most_rows=4000)
+    cost = Cost(0.07, 1.0, 1.5, one_hot=0.02, per_class=True, most_rows=4000)
     _reach, _ranked = 3.0, True
     max_rows: int
     kernel_: Kernel
