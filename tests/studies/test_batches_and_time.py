@@ -8,6 +8,9 @@ import pandas as pd
 import pytest
 
 import tamiz
+from tamiz.evaluation.intervals import Intervals
+from tamiz.studies.common.table import Table
+from tamiz.studies.compare.settings import CompareSettings
 
 pytestmark = pytest.mark.usefixtures("without_reports")
 SIMULATED = runpy.run_path(Path(__file__).parents[2] / "benchmarks/dependence.py")
@@ -159,21 +162,19 @@ def test_noise_and_relate_split_as_compare_does():
 
 
 def test_independent_tables_are_left_alone(shared):
-    from tamiz.studies.common.table import Table
-    from tamiz.studies.compare.settings import CompareSettings
-
     paths = [*shared.glob("data/arff/*/*"), *shared.glob("data/keel/*/*-1tra.dat")]
     assert len(paths) > 30
     for path in paths:
         assert Table.of(path.name, tamiz.read_table(path), CompareSettings()).found == (), path
 
 
-def found(table, **options):
-    from tamiz.studies.common.table import Table
-    from tamiz.studies.compare.settings import CompareSettings
+def roles(table):
+    return Table.of("table", table, CompareSettings())
 
-    roles = Table.of("table", table, CompareSettings(**options))
-    return roles.group, roles.time_columns
+
+def found(table):
+    given = roles(table)
+    return given.group, given.time_columns
 
 
 SPELLINGS = {
@@ -280,3 +281,116 @@ def test_relate_estimates_a_later_job_without_looking_ahead(seed):
     (job,) = run.predict(table[-1:][["date", "other"]]).to_dict("records")
     assert (job["beats_baseline"], job["model"]) == (False, "last value")
     assert job["prediction"] == price[-1]
+
+
+@pytest.mark.parametrize(
+    ("heading", "values"),
+    [
+        ("start", pd.date_range("2020-01-01", periods=400)),
+        ("start", pd.date_range("2020-01-01", periods=11, freq="MS")),
+        ("year", np.arange(2010, 2018)),
+        ("day", np.arange(11)),
+        ("size", np.arange(1000, 3000, 100)),
+        ("given", np.arange(20)),
+    ],
+)
+@pytest.mark.parametrize("bend", [0, 3])
+def test_a_column_whose_effect_is_smooth_stays_an_input(heading, values, bend):
+    rng = np.random.default_rng(0)
+    place = rng.integers(len(values), size=400)
+    x, along = rng.normal(size=400), place / len(values)
+    y = x + 4 * along - bend * np.abs(along - 0.5) + 0.1 * rng.normal(size=400)
+    assert heading in roles(pd.DataFrame({"x": x, heading: values[place], "y": y})).inputs
+
+
+def test_sampling_days_that_each_have_their_own_level_are_batches():
+    rng, day = np.random.default_rng(0), np.repeat(np.arange(20), 10)
+    table = pd.DataFrame({"taken": pd.date_range("2020-01-01", periods=20)[day]})
+    table = table.assign(x=rng.normal(size=200), y=rng.normal(0, 2, 20)[day] + rng.normal(size=200))
+    assert found(table) == ("taken", [])
+
+
+@pytest.mark.parametrize(("n_treatments", "batches"), [(4, "tag"), (12, None)])
+def test_plants_within_treatments_are_batches_but_a_treatment_s_code_is_not(n_treatments, batches):
+    rng, plant = np.random.default_rng(0), np.repeat(np.arange(12), 7)
+    table = pd.DataFrame({"tag": plant, "soil": plant % n_treatments}).map("k{}".format)
+    table = table.assign(light=rng.random(84), y=rng.normal(0, 2, 12)[plant] + rng.normal(size=84))
+    assert found(table)[0] == batches
+
+
+def test_a_curve_sampled_on_a_schedule_is_not_split_in_time():
+    rng, subject = np.random.default_rng(0), np.repeat(np.arange(30), 25)
+    time = (np.tile(np.geomspace(1, 200, 25), 30) + rng.random(750)).round(2)
+    level = np.where(time < 20, time, 20 * np.exp(-(time - 20) / 8) + 1 / time)
+    table = pd.DataFrame({"subject": subject, "time": time})
+    assert found(table.assign(y=level * rng.lognormal(0, 0.1, 750))) == ("subject", [])
+
+
+def panel(n_firms, step, effect=0):
+    rng, (year, firm) = np.random.default_rng(0), np.mgrid[:36, :n_firms].reshape(2, -1)
+    walks = rng.normal(0, 20, n_firms) + rng.normal(0, step, (36, n_firms)).cumsum(axis=0)
+    x, noise = rng.normal(size=(2, len(year)))
+    table = pd.DataFrame({"year": 1980 + year, "k": [f"F{i}" for i in firm], "x": x})
+    return table.assign(y=walks.ravel() + effect * x + (step == 0) * noise)
+
+
+@pytest.mark.parametrize("n_firms", [4, 20])
+@pytest.mark.parametrize(("step", "name"), [(1, "batch's last value"), (0, "batch's usual value")])
+def test_a_known_batch_s_baseline_is_its_own_past(n_firms, step, name):
+    table = panel(n_firms, step)
+    run = tamiz.compare(table, independent=True, time="year", **NUMBERS)
+    assert (run.entry()["verdict"], run.entry()["baseline"]["name"]) == ("no_better", name)
+    own = table["y"][table["k"] == "F2"]
+    new = pd.DataFrame({"year": 2016, "k": ["F2", "other"], "x": 0})
+    known, unknown = run.predict(new, model="baseline")["prediction"]
+    assert known == pytest.approx(own.iloc[-1] if step else own.median())
+    assert unknown == pytest.approx(table["y"][-n_firms if step else 0 :].median())
+
+
+def test_the_score_for_known_batches_is_held_to_their_own_past():
+    known = tamiz.compare(panel(20, 1), **NUMBERS).entry()["known_batches"]
+    assert (known["verdict"], known["baseline"]["name"]) == ("no_better", "batch's last value")
+    known = tamiz.compare(panel(20, 0, effect=3), **NUMBERS).entry()["known_batches"]
+    assert known["verdict"] == "beats_baseline"
+
+
+def test_relate_estimates_a_known_batch_by_its_own_past():
+    table = panel(20, 1)
+    options = {"method": "linear", "prepare": "none", "independent": True, "time": "year"}
+    run = tamiz.relate(table, target="y", quiet=True, **options)
+    (job,) = run.predict(table[-1:].drop(columns="y")).to_dict("records")
+    assert (job["beats_baseline"], job["prediction"]) == (False, table["y"].iloc[-1])
+
+
+def test_a_date_written_as_one_number_has_its_season():
+    dates, rng = pd.date_range("2015-01-01", periods=300, freq="W"), np.random.default_rng(0)
+    flow = 20 + 9 * np.sin(2 * np.pi * dates.day_of_year.to_numpy() / 365.25)
+    table = pd.DataFrame({"when": dates.strftime("%Y%m%d").astype(int)})
+    run = tamiz.compare(
+        table.assign(y=flow + rng.normal(size=300))[:270], split=20180601, **NUMBERS
+    )
+    assert run.predict(table[270:])["prediction"].tolist() == pytest.approx(flow[270:], abs=1.5)
+    assert run.estimator().predict(table[-1:]) == pytest.approx(flow[-1:], abs=1.5)
+
+
+@pytest.mark.parametrize(
+    ("heading", "first", "step"), [("k", 20240101, 1), ("k", 20240101, 33), ("id", 20240101, 100)]
+)
+def test_codes_that_look_like_dates_stay_numbers(heading, first, step, tmp_path):
+    pd.DataFrame({heading: first + step * np.arange(9), "y": 1}).to_csv(tmp_path / "t.csv")
+    assert tamiz.read_table(tmp_path / "t.csv")[heading].dtype == "int64"
+
+
+def test_growth_that_has_slowed_goes_on_at_its_latest_pace():
+    rng, quarter = np.random.default_rng(0), np.arange(200)
+    trend = np.minimum(quarter, 110) / 40 + quarter / 500
+    use = 10 * np.exp(trend + 0.2 * np.sin(np.pi * quarter / 2 + 1))
+    table = pd.DataFrame({"year": 1960 + quarter / 4, "use": use * rng.lognormal(0, 0.02, 200)})
+    predicted = tamiz.compare(table[:176], **NUMBERS).predict(table[176:], model="searched")
+    assert predicted["prediction"].tolist() == pytest.approx(use[176:], rel=0.1)
+
+
+def test_errors_that_come_in_swings_give_no_side_to_the_interval():
+    swings = pd.Series(np.random.default_rng(0).normal(size=600)).ewm(alpha=0.3).mean().to_numpy()
+    intervals = Intervals.fit(51 + swings, np.full(600, 50.0), np.tile(np.arange(1.0, 151), 4))
+    assert intervals.below[0] == -intervals.above[0]

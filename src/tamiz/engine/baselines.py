@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
 import numpy as np
+import pandas as pd
 
-from tamiz.engine.cells import LAST
+from tamiz.engine.cells import LAST, OWN_LAST, OWN_USUAL
 from tamiz.engine.dataset import Contender
 from tamiz.engine.fitting import no_confidence, prediction_type
 
 if TYPE_CHECKING:
+    from tamiz.core.schema import Schema
     from tamiz.engine.dataset import Dataset
 
 
@@ -39,20 +42,64 @@ def best_within(y: np.ndarray, tolerance: float) -> float:
 
 def last_value(dataset: Dataset, train: np.ndarray) -> float:
     """What the target was at the latest time among these training rows."""
-    assert dataset.times is not None
-    latest = dataset.y[train[dataset.times[train] == dataset.times[train].max()]]
-    return float(np.bincount(latest).argmax() if dataset.n_classes else np.median(latest))
+    return Past.of(dataset, train).last()
+
+
+@dataclass(frozen=True)
+class Past:
+    """The training rows, as the baselines see them. Each has a time and, in a panel, a batch."""
+
+    y: np.ndarray
+    times: np.ndarray
+    batches: np.ndarray
+    n_classes: int
+    metric: str
+    tolerance: float | None = None
+
+    @classmethod
+    def of(cls, dataset: Dataset, train: np.ndarray) -> Past:
+        times = np.zeros(len(train)) if dataset.times is None else dataset.times[train]
+        batches = batches_in(dataset.values, dataset.schema, dataset.series)[train]
+        goal = dataset.n_classes, dataset.goal.metric, dataset.tolerance
+        return cls(dataset.y[train], times, batches, *goal)
+
+    def usual(self) -> float:
+        return constant_for(self.y, self.n_classes, self.metric, self.tolerance)
+
+    def last(self) -> float:
+        latest = self.y[self.times == self.times.max()]
+        return float(np.bincount(latest).argmax() if self.n_classes else np.median(latest))
+
+    def predict(self, baseline: str, batches: np.ndarray) -> np.ndarray:
+        """For rows of these batches. One that was never seen gets the value of all the rows."""
+        rule = Past.last if baseline in (LAST, OWN_LAST) else Past.usual
+        predicted = np.full(len(batches), rule(self))
+        if baseline in (OWN_LAST, OWN_USUAL):
+            # A batch's usual class is its commonest, whatever the best constant would be.
+            past = replace(self, metric="accuracy") if self.n_classes else self
+            own = {
+                batch: rule(replace(past, y=self.y[rows], times=self.times[rows]))
+                for batch, rows in pd.Series(self.y).groupby(self.batches).indices.items()
+            }
+            predicted = np.array([own.get(*pair) for pair in zip(batches, predicted, strict=True)])
+        return predicted.astype(prediction_type(self.n_classes))
+
+
+def batches_in(values: np.ndarray, schema: Schema, series: str | None) -> np.ndarray:
+    """The encoded input `series`, or all missing if there is none."""
+    if series is None or series not in schema.names:
+        return np.full(len(values), np.nan)
+    return values[:, schema.names.index(series)]
 
 
 def simple_baselines(dataset: Dataset) -> list[Contender]:
-    """The best constant and, in time, the last value known at each cut."""
-    rules = {"constant": best_constant} | ({} if dataset.times is None else {LAST: last_value})
-    baselines = []
-    for name, rule in rules.items():
-        values = [rule(dataset, fold.train) for fold in dataset.folds]
-        prediction = np.repeat(values, [len(fold.held) for fold in dataset.folds])
-        prediction = prediction.astype(prediction_type(dataset.n_classes))
-        baselines.append(
-            Contender(name, prediction, no_confidence(len(prediction), dataset.n_classes))
-        )
-    return baselines
+    """The best constant; in time, the last value at each cut; in a panel, each batch's own two."""
+    names = ["constant"] + [LAST] * (dataset.times is not None)
+    names += [OWN_LAST, OWN_USUAL] if dataset.series else []
+    batches = batches_in(dataset.values, dataset.schema, dataset.series)
+    folds = [(Past.of(dataset, fold.train), batches[fold.held]) for fold in dataset.folds]
+    predictions = (np.concatenate([past.predict(n, held) for past, held in folds]) for n in names)
+    return [
+        Contender(name, prediction, no_confidence(len(prediction), dataset.n_classes))
+        for name, prediction in zip(names, predictions, strict=True)
+    ]

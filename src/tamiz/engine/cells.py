@@ -12,6 +12,7 @@ from tamiz.methods.names import look_up
 
 # The names of the models that are not cells.
 LAST = "last value"
+OWN_LAST, OWN_USUAL = "batch's last value", "batch's usual value"
 PROCEDURE = "winner of each split"
 
 

@@ -60,6 +60,7 @@ class Dataset:
     calendar : the step that turns the time into inputs, if it is one.
     patterned : whether the training rows clearly show a trend or a cycle in time.
     batches, batch_labels : the name and cells of the column whose batches were kept together.
+    series : the input that names each row's batch, if later rows of known batches are tested.
     issued : when each row was issued, if the rows were made from a catalog.
     events : for each positive row, the event behind it; None if each row is its own.
     fold_values : inputs for each fold, where some of them are fitted on its training rows.
@@ -107,6 +108,7 @@ class Dataset:
     patterned: bool = False
     batches: str | None = None
     batch_labels: pd.Series | None = None
+    series: str | None = None
     asides: list[Aside] = field(default_factory=list)
     issued: pd.DatetimeIndex | None = None
     events: np.ndarray | None = None

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from scipy import special
 
 if TYPE_CHECKING:
     from collections.abc import Iterator
@@ -43,7 +44,8 @@ def corrected_gain(
     """Bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis 2018).
 
     Each resample repeats the whole choice, votes and baseline included, and scores the two winners
-    on the blocks that it left out. The bounds are the 2.5% and 97.5% points of those gains.
+    on the blocks that it left out. The bounds are the 2.5% and 97.5% points of those gains,
+    widened as Student's t is for so many blocks.
     """
     gains = []
     for weights in block_weights(blocks, seed, N_RESAMPLES):
@@ -54,4 +56,6 @@ def corrected_gain(
     defined = np.array(gains)[~np.isnan(gains)]
     if len(defined) < N_RESAMPLES / 2:
         return CorrectedGain(np.nan, np.nan, np.nan)
-    return CorrectedGain(*np.quantile(defined, [0.5, 0.025, 0.975]).tolist())
+    median, *bounds = np.quantile(defined, [0.5, 0.025, 0.975]).tolist()
+    wider = float(special.stdtrit(max(len(np.unique(blocks)) - 1, 1), 0.975) / special.ndtri(0.975))
+    return CorrectedGain(median, *(median + wider * (bound - median) for bound in bounds))

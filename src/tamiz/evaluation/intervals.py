@@ -19,6 +19,7 @@ _PRICE_OF_CURVE, _PRICE_OF_BANDS = 3.0, 4.0
 _GROWTHS = (0.0, 0.5, 0.9, 0.99)
 _ROWS_IN_A_BAND, _MOST_BANDS = 400, 8
 _MOST_ROWS = 20_000
+_PERSISTENT = 0.6  # errors that are worth less than this share of their number come in swings
 
 
 @stored("intervals")
@@ -77,8 +78,9 @@ class Intervals:
                 (replace(best, proportion=p, power=k) for p, k in _LINES + _CURVES), key=cost
             )
         errors = errors / best._scale(predicted, ahead)
-        if ahead is not None and (freedom := _independent_errors(errors, ahead)) < 30:
-            # A few long swings say little of the next one's size, and nothing of its sign.
+        enough = max(30, _PERSISTENT * len(errors))
+        if ahead is not None and (freedom := _independent_errors(errors, ahead)) < enough:
+            # Long swings say little of the next one's size, and nothing of its sign.
             bound = float(special.stdtrit(freedom, TAILS[1]) * np.sqrt(np.mean(errors**2)))
             return replace(best, below=[-bound], above=[bound], places=[0.0])
         return replace(best, **_tails(errors, predicted))

@@ -18,10 +18,11 @@ from tamiz.evaluation.intervals import floor_of
 from tamiz.methods.fitting import one_thread
 from tamiz.runs.predictor import typed_labels
 from tamiz.tables.cells import find_column, matching_columns
+from tamiz.tables.dates import compact_dates
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.new_rows import read_like
 from tamiz.tables.options import TableOptions
-from tamiz.tables.records import LABELS
+from tamiz.tables.records import DATES, LABELS
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike
@@ -91,7 +92,9 @@ class _RunEstimator(BaseEstimator):
         as_text = [
             record
             for record in self.models.columns
-            if record.kind != LABELS and record.name in numeric and is_nominal(frame[record.name])
+            if record.kind != LABELS and record.name in numeric
+            if is_nominal(column := frame[record.name])
+            or (record.kind == DATES and compact_dates(column) is not None)
         ]
         if as_text:  # such as dates that pandas has left as they were written
             read = read_like(frame, as_text, TableOptions()).set_axis(frame.index)

@@ -11,7 +11,8 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.stored import record_of, stored
-from tamiz.engine.cells import LAST, PROCEDURE
+from tamiz.engine.baselines import Past, batches_in
+from tamiz.engine.cells import LAST, OWN_LAST, OWN_USUAL, PROCEDURE
 from tamiz.engine.fitting import FittedCell, build, no_confidence, prediction_type
 from tamiz.evaluation.blend import class_scores
 from tamiz.methods.fitting import one_thread
@@ -51,6 +52,7 @@ class SavedModels:
     columns : how each input, and the target, was written in the user's table.
     calibrations : for a table's classes, each model's, from its validation rows.
     identifiers : the columns that name the rows, and so are kept beside the predictions.
+    series : in a panel, the input by which a baseline knows each row's batch.
     """
 
     target: str
@@ -75,6 +77,7 @@ class SavedModels:
     identifiers: list[str] = field(default_factory=list)
     metric: str = "mae"
     tolerance: float | None = None
+    series: str | None = None
 
     def check_loaded(self) -> None:
         """Use what was loaded, so that damage shows now and not in a later prediction."""
@@ -99,11 +102,20 @@ class SavedModels:
 
         A baseline is as far out before its last row as after it. The others know the past's level.
         """
-        if not (calendar := self.cells[0].calendar):
+        if not self.cells[0].calendar:
             return None
-        times_of = build(calendar, 0, self.schema, self.seed).times_of
-        after = np.nan_to_num(times_of(values) - times_of(self.values).max())
+        after = np.nan_to_num(self._times(values) - self._times(self.values).max())
         return np.abs(after.clip(-self.intervals[name].reach) if self.members(name) else after)
+
+    def _times(self, values: np.ndarray) -> np.ndarray:
+        """If the time is no input, the rows' order stands for it."""
+        cell = self.cells[0]
+        if not (cell.calendar and set(cell.time_columns) <= set(self.schema.names)):
+            return np.arange(len(values))
+        return build(cell.calendar, 0, self.schema, self.seed).times_of(values)
+
+    def batches(self, values: np.ndarray) -> np.ndarray:
+        return batches_in(values, self.schema, self.series)
 
     def resolve(self, model: str) -> str:
         """The model's own name, from that or from a role."""
@@ -151,6 +163,10 @@ class SavedModels:
         """Predictions and uncalibrated confidences, as a study stores them."""
         name, n_classes = self.resolve(model), len(self.classes or ())
         each = [self.fit(cell).predict(values) for cell in self.members(name) if len(values)]
+        if name in (OWN_LAST, OWN_USUAL):
+            rows = self.y, self._times(self.values), self.batches(self.values)
+            past = Past(*rows, n_classes, self.metric, self.tolerance)
+            return past.predict(name, self.batches(values)), no_confidence(len(values), n_classes)
         if not each:
             value = self.last_value if name == LAST else self.constant
             constant: np.ndarray = np.full(len(values), value, prediction_type(n_classes))

@@ -16,7 +16,7 @@ import numpy as np
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
-from tamiz.engine.cells import LAST
+from tamiz.engine.baselines import Past
 from tamiz.engine.fitting import FittedCell, Prepared
 from tamiz.evaluation.choice import choose
 from tamiz.evaluation.goal import Goal
@@ -74,12 +74,10 @@ class PartialInputs:
         self._rows = sample_positions(len(models.y), _MOST_ROWS, models.seed)
         self._folds = self.background.folds(self._rows, models.seed)
         self._fitted: dict[tuple[str, Columns, int | None], FittedCell] = {}
-        by_last = models.roles["baseline"] == LAST and self.background.times is not None
-        self._baseline = LAST if by_last else "constant"
-        self._typical = self._centre(np.arange(len(models.y)))
+        self._baseline = "constant" if self.background.times is None else models.roles["baseline"]
         self._constant = np.full(len(models.y), np.nan)
         for fold in self._folds:
-            self._constant[fold.held] = self._centre(fold.train)
+            self._constant[fold.held] = self._usual(models.values[fold.held], fold.train)
 
     def _extreme(self, values: np.ndarray) -> np.ndarray:
         """The cells of new jobs that one of the study's outlier steps would discard."""
@@ -116,11 +114,11 @@ class PartialInputs:
         if self.background.times is not None and len(rows):
             intervals = Intervals.fit(self.models.y[rows], self._constant[rows])
             return Chosen(self._baseline, None, False, intervals)
-        usual = np.full(len(self.models.y), self._typical)
+        usual = self._usual(self.models.values)
         return Chosen(self._baseline, None, False, Intervals.fit(self.models.y, usual))
 
     def estimate(self, chosen: Chosen, given: Columns, values: np.ndarray) -> np.ndarray:
-        estimates = np.full(len(values), self._typical)
+        estimates = self._usual(values)
         if chosen.candidate:
             model = self._fit(chosen.candidate, None)
             inputs = values.take(chosen.candidate.columns, axis=1)
@@ -139,12 +137,13 @@ class PartialInputs:
         start = Prepared.of(rows, past.schema, 0)
         return [start.after(spec).preparation.steps[0] for spec in specs.values()]
 
-    def _centre(self, rows: np.ndarray) -> float:
-        """What the baseline predicts from these rows."""
-        y, times = self.models.y[rows], self.background.times
-        if self._baseline == LAST:
-            return float(np.median(y[times[rows] == times[rows].max()]))
-        return float(np.median(y) if self.background.metric == "mae" else y.mean())
+    def _usual(self, values: np.ndarray, rows: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """What the baseline predicts for these jobs, from those past `rows`."""
+        models, times = self.models, self.background.times
+        times = np.zeros(len(models.y)) if times is None else times
+        batches = models.batches(models.values)
+        past = Past(models.y[rows], times[rows], batches[rows], 0, self.background.metric)
+        return past.predict(self._baseline, models.batches(values))
 
     def _candidates(self, given: Columns, model: str) -> list[Candidate]:
         """The study's model on all its inputs, and simple cells on the leading ones alone."""

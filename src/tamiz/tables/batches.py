@@ -13,7 +13,15 @@ import pandas as pd
 
 from tamiz.core.schema import is_nominal
 from tamiz.tables.headings import Heading, heading_kind
-from tamiz.tables.likeness import PLENTY, is_whole, label_codes, label_means, likeness, persistence
+from tamiz.tables.likeness import (
+    PLENTY,
+    counts_up,
+    is_smooth,
+    is_whole,
+    label_codes,
+    label_means,
+    likeness,
+)
 
 if TYPE_CHECKING:
     from tamiz.tables.likeness import Likeness, Scores
@@ -21,7 +29,7 @@ if TYPE_CHECKING:
 _FEWEST_NAMED = {Heading.BATCH: 5, Heading.YEAR: 5, Heading.ID: 10, Heading.TIME: 10}
 _FEWEST_UNNAMED, _MANY_UNNAMED = 6, 16
 _FEWEST_NUMBERED = 12  # with fewer, the bend in a dose's effect is as rough as labels are
-_FEWEST_FOLLOWED = 10
+_FEWEST_UNITS = 10
 _LARGEST_UNNAMED_BATCH = 60
 
 
@@ -51,17 +59,30 @@ def find_batches(table: Scores, columns: list[str]) -> Batches | None:
     return best
 
 
+def find_series(table: Scores, columns: list[str], time: list[str]) -> str | None:
+    """The column that tells a panel's series apart, however few they are."""
+    if batches := find_batches(table, columns):
+        return batches.column
+    frame = table.frame
+    n_times = len(frame[time].drop_duplicates())
+    for name in sorted(columns, key=lambda name: frame[name].nunique()):
+        few = frame[name].nunique() * n_times <= 2 * len(frame) and n_times <= 0.6 * len(frame)
+        if few and frame.duplicated([name, *time]).mean() < 0.05:
+            return name
+    return None
+
+
 def _as_batches(table: Scores, name: str) -> Batches | None:
     column = table.frame[name]
-    is_number = pd.api.types.is_numeric_dtype(column) and not is_nominal(column)
-    kind = heading_kind(name) if is_number or is_nominal(column) else Heading.TIME
+    is_number, is_date = not is_nominal(column), pd.api.types.is_datetime64_any_dtype(column)
+    kind = Heading.TIME if is_date else heading_kind(name)
     if kind is None and not is_number and heading_kind(name.removesuffix("s")) is Heading.BATCH:
         kind = Heading.BATCH  # as text, "authors" names them; as a number it would count them
     sizes = column.value_counts().to_numpy()
     sizes = sizes[sizes > 0]
     if kind is Heading.SETTING or not 5 <= len(sizes) <= 0.9 * sizes.sum() >= 0.45 * len(column):
         return None
-    if is_number and not is_whole(column):
+    if is_number and not (is_date or is_whole(column)):
         kind = None
     # A label that holds most of the rows makes many labels as good as few.
     n_even = sizes.sum() ** 2 / (sizes @ sizes)
@@ -81,17 +102,22 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         return int(((inputs.share > 0.5) & (inputs.p_value < 1e-4)).sum())
 
     is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(table.frame, name)
+    is_unit = named
     if kind is not None and kind in _FEWEST_NAMED:
         found = len(sizes) >= _FEWEST_NAMED[kind] and (depends or (named and n_marked() > 0))
         found |= named and not ordered and len(sizes) >= (_FEWEST_NUMBERED if even else PLENTY)
-    elif is_label and depends and len(sizes) >= _FEWEST_FOLLOWED and _followed(table.frame, name):
-        found = True
+    elif (
+        is_label
+        and depends
+        and len(sizes) >= _FEWEST_UNITS
+        and (_followed(table.frame, name) or _replicates(table, name))
+    ):
+        found, is_unit = True, counts_up(column.drop_duplicates()) and column.min() == 1
     elif not is_number:
         many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
         found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
     elif is_label and depends and len(sizes) >= _FEWEST_NUMBERED and _in_runs(column):
-        # Where each resembles the next, as numbered months do, the number is a measurement too.
-        found, is_label = True, persistence(table.outcomes[0][known], codes).max() < 2.5
+        found = True
     elif is_whole(column) and even and sizes.mean() >= 2 and len(sizes) >= _FEWEST_NUMBERED:
         found = _clear(plain, 0.1, 1e-3) or _clear(left, 0.1, 1e-3)
         found = found or (
@@ -100,8 +126,12 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
     else:
         found = n_even >= _MANY_UNNAMED and sizes.mean() >= 3
         found = found and _clear(plain, 0.3, 1e-6) and _clear(left, 0.3, 1e-6) and n_marked() > 0
+    if not found:
+        return None
+    # Where each resembles the next, as dates, doses and sizes do, the number is a measurement too.
+    measures = is_number and not is_unit and is_smooth(np.hstack(table.outcomes)[known], codes)
     share = float(np.median(np.maximum(plain.share, left.share)))
-    return Batches(named, bool(is_label), share, name) if found else None
+    return Batches(named, is_label and not measures, share, name)
 
 
 def _numbers_them(frame: pd.DataFrame, name: str) -> bool:
@@ -128,6 +158,17 @@ def _followed(frame: pd.DataFrame, name: str) -> bool:
             if n_pairs >= max(len(frame) / 2, 3 * frame[name].nunique(), 2 * column.nunique()):
                 return True
     return False
+
+
+def _replicates(table: Scores, name: str) -> bool:
+    """Whether several labels share each combination of the columns that are fixed within them.
+
+    Plants do, within their treatments. A treatment's own code would have one to itself.
+    """
+    others = table.frame.drop(columns=[name, *(target.name for target in table.targets)])
+    each = others.groupby(table.frame[name], observed=True)
+    fixed = each.first().loc[:, (each.nunique() <= 1).all()]
+    return 1 < len(fixed.drop_duplicates()) <= len(fixed) / 2 and not fixed.empty
 
 
 def _clear(found: Likeness, share: float, alpha: float) -> bool:

@@ -54,6 +54,7 @@ _ISO = (
     r"(?:[T ](?:[01][0-9]|2[0-3]):[0-9]{2}(?::[0-5][0-9](?:\.[0-9]{1,6})?)?(?:Z|[-+][0-9:]{4,5})?)?"
 )
 LAST_SHORT_YEAR = 40
+COMPACT = "yyyymmdd"  # the unit on record for dates that were written as one number
 
 
 def has_zone(texts: pd.Series) -> pd.Series:
@@ -85,7 +86,7 @@ def order_of(texts: pd.Series, given: str | None) -> str | None:
 
 def read_date(text: str, option: str) -> pd.Timestamp:
     """One time given to an option, in UTC. A year or a month alone means its start."""
-    whole = text.strip()
+    whole = re.sub(f"^({_YEAR})([0-9]{{2}})([0-9]{{2}})$", r"\1-\2-\3", text.strip())
     if re.fullmatch(f"{_YEAR}(-{_N})?", whole):
         whole += "-01" * (2 - whole.count("-"))
     try:
@@ -94,6 +95,17 @@ def read_date(text: str, option: str) -> pd.Timestamp:
         raise InputError(
             f"{option} cannot be {text!r}. Write it as 2010-04-03 or 2010-04-03T15:30:00."
         ) from None
+
+
+def compact_dates(numbers: pd.Series) -> pd.Series | None:
+    """Numbers such as 20240131 as dates, if every one of them is a real day."""
+    if numbers.dtype.kind not in "iuf" or not 1800_00_00 < numbers.astype(float).min() < 2200_00_00:
+        return None
+    known = numbers.dropna()
+    if known.max() > 2200_00_00 or (known % 1).any():
+        return None
+    days = pd.to_datetime(known.astype("int64").astype(str), format="%Y%m%d", errors="coerce")
+    return None if days.isna().any() else days.dt.as_unit("us").reindex(numbers.index)
 
 
 def _from_iso(texts: pd.Series) -> pd.Series:

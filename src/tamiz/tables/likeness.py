@@ -118,6 +118,14 @@ def likeness(values: np.ndarray, codes: np.ndarray, *, ordered: bool = False) ->
     return Likeness(np.nan_to_num(share), np.nan_to_num(p_value, nan=1.0))
 
 
+def is_smooth(values: np.ndarray, codes: np.ndarray) -> bool:
+    """Whether the mean of some column changes gradually from one label to the next."""
+    differ = likeness(values, codes).p_value < 0.01
+    # With few labels no persistence is clear, but the lack of bends is.
+    unbent = likeness(values, codes, ordered=True).p_value == 1
+    return bool((persistence(values, codes) >= 2.5).any() or (differ & unbent).any())
+
+
 def persistence(values: np.ndarray, codes: np.ndarray, *, curve: bool = False) -> np.ndarray:
     """For each column, how many standard errors its mean at one time predicts that at the next.
 

@@ -10,7 +10,9 @@ import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.tables.cells import Cells, find_column, is_text, matching_columns
+from tamiz.tables.dates import COMPACT, compact_dates
 from tamiz.tables.files import naming
+from tamiz.tables.headings import Heading, heading_kind
 from tamiz.tables.kinds import ColumnReader, typed_labels, visible_labels
 from tamiz.tables.marks import DASHES
 from tamiz.tables.options import TableOptions, as_list
@@ -100,7 +102,8 @@ def as_frame(
 ) -> pd.DataFrame:
     """A tidied copy of a pandas or Polars frame, with the options of `read_table`.
 
-    Text columns are read as they would be from a file. Others keep their values.
+    Text columns are read as they would be from a file. Others keep their values, except that
+    numbers such as 20240131 become dates.
     """
     options["missing"] = as_list(options.get("missing"))
     return _typed(
@@ -136,6 +139,8 @@ def _typed(
                 raise
             columns[name] = reader.labels(column)
     frame = pd.DataFrame(columns, index=cells.frame.index).reset_index(drop=True)
+    if not cells.declared:
+        _date_numbers(frame, cells)
     frame.attrs["repairs"] = dict(cells.repairs)
     marks = {options.decimal} if options.decimal else reader.numbers.marks_used
     written = {
@@ -145,3 +150,14 @@ def _typed(
     }
     frame.attrs |= {key: value for key, value in written.items() if value}
     return frame
+
+
+def _date_numbers(frame: pd.DataFrame, cells: Cells) -> None:
+    """Turn numbers such as 20240131 into dates. Within one month, they may as well be codes."""
+    for name, column in frame.select_dtypes("number").items():
+        kind, days = heading_kind(name), compact_dates(column)
+        if days is None or kind in (Heading.ID, Heading.BATCH):
+            continue
+        if kind is Heading.TIME or (days.dt.month.nunique() > 1 and days.nunique() > 3):
+            frame[name], cells.units[name] = days, COMPACT
+            cells.repairs.add(f"numbers in {name!r} read as dates", days.count())

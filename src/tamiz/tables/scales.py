@@ -8,6 +8,7 @@ import pandas as pd
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
 from tamiz.tables.cells import Repairs, first_of, listed
+from tamiz.tables.dates import COMPACT, compact_dates
 from tamiz.tables.records import DATES, ColumnRecord
 from tamiz.tables.units import FRACTION, PERCENT, heading_allows, standard_unit
 
@@ -70,6 +71,8 @@ def _from_dates(times: pd.Series, record: ColumnRecord, repairs: Repairs) -> pd.
 
 
 def _from_serials(values: pd.Series, record: ColumnRecord, repairs: Repairs) -> pd.Series:
+    if record.unit == COMPACT and (dates := compact_dates(values)) is not None:
+        return dates
     days = values - _SERIAL_OF_1970
     # Below this, a number is more likely a year.
     if values.min() < 3000 or not _in_the_same_years(days, record):

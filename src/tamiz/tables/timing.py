@@ -74,6 +74,8 @@ def _matters(table: Scores, column: pd.Series, calendar: bool, batches: str | No
     elif (spans := pd.Series(times).groupby(groups).agg(["min", "max"])).diff(axis=1)[
         "max"
     ].median() > times.max() / 5:
+        if not (calendar or _ticks_evenly(column)):
+            return False  # a schedule, dense where each batch's own curve bends
         # Batches that last are measured from their own means, to show what they share at a time.
         outcomes = outcomes - label_means(outcomes, groups)[0][groups]
         if likeness(outcomes, times, ordered=not calendar).p_value.min() < 0.001:

@@ -77,7 +77,12 @@ def slow_part(
     # Times the geometric mean, the two likelihoods can be compared (Box and Cox 1964).
     scale = float(np.exp(np.log(y).mean()))
     log_cost, logged = _cheapest(times, scale * np.log(y), inputs, cycles)
-    return replace(logged, scale=scale) if logged and log_cost + _PRICE_OF_LOG < cost else plain
+    if logged is None or log_cost + _PRICE_OF_LOG >= cost:
+        return plain
+    # Young series grow fastest, so the whole span's rate overstates that of a mature one.
+    late = slice(-max(len(logged.times) // 3, 2), None)
+    lately = np.polyfit(logged.times[late], logged.past[late], 1)[0]
+    return replace(logged, scale=scale, slope=float(np.median([0, lately, logged.slope])))
 
 
 def _cheapest(

@@ -48,6 +48,8 @@ ROLE_NAMES = {
 _BASELINES = {
     "constant": "a constant",
     "last value": "the last known value",
+    "batch's last value": "each batch's own last value",
+    "batch's usual value": "each batch's own usual value",
     "omori": "the Omori aftershock law",
     "etas": "the ETAS aftershock model",
 }
@@ -132,7 +134,8 @@ def beside(entry: Entry) -> list[str]:
 
     def answer(side: SideVerdict) -> str:
         ours, theirs = (number(each.test[entry.metric]) for each in (side.searched, side.baseline))
-        scores = f"{ours} for {_model(side.searched)} against the baseline's {theirs}"
+        baseline = in_words(side.baseline.name)
+        scores = f"{ours} for {_model(side.searched)} against {theirs} for {baseline}"
         return f"test {name} is {scores}: {VERDICT_NAMES[side.verdict]}."
 
     if entry.known_batches:

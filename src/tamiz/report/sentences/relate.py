@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tamiz.core.wording import some
-from tamiz.engine.cells import LAST
+from tamiz.engine.cells import LAST, OWN_LAST
 from tamiz.report.sentences.common import about_split, closing_lines, number
 
 if TYPE_CHECKING:
@@ -67,7 +67,7 @@ def opening(findings: Findings) -> str:
     if pooled and all(entry.verdict == "too_few" for entry in pooled):
         return "There are too few independent rows to tell if any quantity can be estimated."
     better = "better than by always giving the usual value"
-    if any(entry.baseline.name == LAST for entry in pooled):
+    if any(entry.baseline.name in (LAST, OWN_LAST) for entry in pooled):
         better += " or the last known one"
     if len(pooled) == 1:
         return f"{pooled[0].name} {'can' if good else 'cannot'} be estimated clearly {better}."

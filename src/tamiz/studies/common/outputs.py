@@ -124,6 +124,7 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         columns=dataset.columns,
         calibrations={name: analysis.calibration(name) for name in analysis.names if calibrates},
         identifiers=dataset.identifiers,
+        series=dataset.series,
     )
 
 

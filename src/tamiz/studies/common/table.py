@@ -13,7 +13,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, is_nominal, label_text
 from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.runs.results.common import TableDescription
-from tamiz.tables.batches import find_batches
+from tamiz.tables.batches import find_batches, find_series
 from tamiz.tables.date_parts import DateParts
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
@@ -104,6 +104,13 @@ class Table:
     @property
     def time_columns(self) -> list[str]:
         return self.date_parts.names or list(filter(None, [self.time]))
+
+    def series(self) -> str | None:
+        """The input that names each row's batch, if later rows of known batches are tested."""
+        if self.group or not self.time:
+            return None
+        inputs = [name for name in self.inputs if name not in self.time_columns]
+        return find_series(Scores(self.frame, self.targets), inputs, self.time_columns)
 
     def with_found(self, roles: Roles, *, independent: bool) -> Table:
         """With the batches and the time that the rows show, where the user named none.

@@ -99,6 +99,7 @@ def table_dataset(
         split=splitting.split,
         batches=table.group,
         batch_labels=table.frame[table.group] if table.group else None,
+        series=table.series(),
         folds=splitting.folds,
         origin=table.frame.index.to_numpy(),
         blocks=splitting.blocks,
