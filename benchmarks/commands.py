@@ -33,7 +33,7 @@ def measure(quick):
         )
         yield row("`quake example:japan`, two cores", seconds(*japan, scratch / "b", **cache))
         table = scratch / "table.csv"
-        X, y = make_classification(4000, 16, n_informative=8, weights=[0.9], random_state=1)
+        X, y = make_classification(6500, 16, n_informative=8, weights=[0.9], random_state=1)
         pd.DataFrame(X).assign(y=y).to_csv(table, index=False)
         two = seconds("compare", table, "--jobs", 2, "--out", scratch / "c", **cache)
         one = (
@@ -41,5 +41,5 @@ def measure(quick):
             if quick
             else seconds("compare", table, "--jobs", 1, "--out", scratch / "d", **cache)
         )
-        yield row("`compare`, whole grid, 4,000 × 16, two cores", two, "one core", one)
+        yield row("`compare`, whole grid, 6,500 × 16, two cores", two, "one core", one)
         yield row("`--help`", min(seconds("--help") for _ in range(3)))

@@ -75,7 +75,12 @@ def boost(path):
 def baseline(name, scratch):
     if name in TABLES:
         return cpu_seconds(lambda: boost(*files_of(name, scratch)))
-    return published("ComCat_25")[1] if name == "Switzerland" else baseline("Switzerland", scratch)
+    return yardstick()
+
+
+@cache
+def yardstick():
+    return published("ComCat_25")[1]
 
 
 def ways(feature, name, scratch):

@@ -177,10 +177,14 @@ class SavedModels:
 
     def for_saving(self) -> SavedModels:
         """A copy that holds, fitted, those models with a role that are Tamiz's own."""
-        cells = [cell for name in self.roles.values() for cell in self.members(name)]
-        # Steps may refuse the full rows, which the study must learn of even if nothing is kept.
-        fitted = {cell.name: self.fit(cell) for cell in cells if cell.steps or self._is_own(cell)}
+        fitted = {cell.name: self.fit(cell) for cell in self.cells_to_save}
         return replace(self, fitted={name: m for name, m in fitted.items() if storable(m)})
+
+    @property
+    def cells_to_save(self) -> list[Cell]:
+        """Steps may refuse the full rows, which the study must learn of even if nothing is kept."""
+        cells = {cell.name: cell for name in self.roles.values() for cell in self.members(name)}
+        return [cell for cell in cells.values() if cell.steps or self._is_own(cell)]
 
     def _is_own(self, cell: Cell) -> bool:
         return record_of(METHODS[cell.method.name].traits(len(self.classes or ()))) is not None

@@ -27,12 +27,14 @@ from tamiz.studies.common.outputs import (
     result_rows,
     write_predictions,
 )
+from tamiz.studies.common.refitting import fit_ahead
 
 if TYPE_CHECKING:
     from collections.abc import Iterable, Sequence
 
     from tamiz.engine.analysis import Analysis
     from tamiz.engine.dataset import Aside
+    from tamiz.engine.runner import Runner
     from tamiz.engine.sweep import Unusable
     from tamiz.runs.folder import RunFolder
     from tamiz.runs.models import SavedModels
@@ -41,9 +43,10 @@ _NEXT_TO_NOTHING, _PLENTY = 5, 20
 
 
 def conclude(
-    analyses: Sequence[Analysis], models: Sequence[SavedModels], folder: RunFolder
+    analyses: Sequence[Analysis], models: Sequence[SavedModels], runner: Runner, folder: RunFolder
 ) -> list[Entry]:
     """Give each data set its verdict, and write its predictions and models."""
+    fit_ahead(((saved, cell) for saved in models for cell in saved.cells_to_save), runner)
     entries = []
     judged = verdicts([analysis.difference for analysis in analyses])
     for position, (analysis, saved) in enumerate(zip(analyses, models, strict=True)):

@@ -9,6 +9,7 @@ from tamiz.core.errors import InputError
 from tamiz.methods.fitting import one_thread
 from tamiz.methods.names import METHODS
 from tamiz.runs.results.explanation import Explanation
+from tamiz.studies.common.refitting import fit_ahead
 from tamiz.studies.compare.classes import class_fit
 from tamiz.studies.compare.details import course, residuals
 from tamiz.studies.compare.groups import errors_by
@@ -17,6 +18,7 @@ from tamiz.studies.compare.tested import tested_models
 
 if TYPE_CHECKING:
     from tamiz.engine.analysis import Analysis
+    from tamiz.engine.runner import Runner
     from tamiz.runs.models import SavedModels
 
 
@@ -27,13 +29,15 @@ class Explained(NamedTuple):
     explanation: Explanation
 
 
-def explained(analysis: Analysis, saved: SavedModels, verdict: str) -> Explained:
+def explained(analysis: Analysis, saved: SavedModels, verdict: str, runner: Runner) -> Explained:
     dataset, found = analysis.dataset, None
     has_skill = analysis.recommended != analysis.baseline or verdict == "beats_baseline"
     if has_skill:
         # A model may overflow on a shuffled row. That must not cost the study its verdict.
         with one_thread(), suppress(InputError):
-            found = reliance(analysis, tested_models(analysis, saved))
+            tested = tested_models(analysis, saved)
+            fit_ahead(((t.models, c) for t in tested for c in t.models.members(t.name)), runner)
+            found = reliance(analysis, tested)
     importance = by_input(dataset.schema.names, found)
     leading = list(importance)
     if found:

@@ -178,14 +178,14 @@ class _Plan:
         for analysis in analyses:
             choose_readable_tree(analysis)
         models = [final_models(analysis) for analysis in analyses]
-        entries = conclude(analyses, models, folder)
+        entries = conclude(analyses, models, runner, folder)
         findings = Findings(
             **vars(tally(cell_statuses(analyses), self.unusable)),
             datasets=[
                 CompareEntry(
                     **vars(entry),
                     **self.framings.get(entry.name, Framed())._asdict(),
-                    **explained(analysis, saved, entry.verdict)._asdict(),
+                    **explained(analysis, saved, entry.verdict, runner)._asdict(),
                     primary=analysis in whole,
                     search=search_details(analysis),
                     tree=tree_details(analysis, saved),

@@ -123,7 +123,7 @@ class _Plan:
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
         studied = self._measure(runner)
         analyses = [found.analysis for found in studied]
-        clean = conclude(analyses, [final_models(analysis) for analysis in analyses], folder)
+        clean = conclude(analyses, list(map(final_models, analyses)), runner, folder)
         columns = [column_table(found) for found in studied]
         entries = list(map(noise_entry, clean, studied, columns))
         drawable = (gallery_row(found.dataset, self.settings) for found in studied)

@@ -97,7 +97,7 @@ class _Plan:
         scores = [ProbabilityScores(study, self.settings.seed) for study in studies]
         ensemble = add_global_ensemble(analyses)
         models = [saved_models(a, _zone_model(s)) for a, s in zip(analyses, studies, strict=True)]
-        entries = conclude(analyses, models, folder)
+        entries = conclude(analyses, models, runner, folder)
         each = zip(entries, analyses, scores, judged_probabilities(scores), strict=True)
         findings = Findings(
             **vars(tally(cell_statuses(analyses), self.unusable)),

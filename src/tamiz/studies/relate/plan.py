@@ -128,7 +128,7 @@ class _Plan:
         pairs = pictures.correlation_rows(names, correlations)
         alike = pictures.families(sheet, correlations)
         models = [self._models(a, links[self.kind_of[a.dataset]]) for a in analyses]
-        entries = zip(conclude(analyses, models, folder), analyses, strict=True)
+        entries = zip(conclude(analyses, models, runner, folder), analyses, strict=True)
         steps = {step.name for d in self.kind_of for cell in d.cells for step in cell.steps}
         pooled = [a for a in analyses if self.kind_of[a.dataset] is None]
         findings = Findings(

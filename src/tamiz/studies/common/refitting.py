@@ -1,0 +1,31 @@
+"""Fitting the chosen cells again, on every core that the study has."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+
+    from tamiz.engine.cells import Cell
+    from tamiz.engine.fitting import FittedCell
+    from tamiz.engine.runner import Runner
+    from tamiz.runs.models import SavedModels
+
+
+def fit_ahead(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> None:
+    """Leave each cell fitted in its models, as `SavedModels.fit` would on first use."""
+    jobs = list(wanted)
+    for (models, cell), (fitted, refusals) in zip(jobs, runner.map(_fit, jobs), strict=True):
+        models.fitted[cell.name] = fitted
+        models.not_refitted |= refusals
+
+
+def _fit(job: tuple[SavedModels, Cell]) -> tuple[FittedCell, dict[str, str]]:
+    models, cell = job
+    # Workers get large arrays read-only, and kernels are compiled for writable ones.
+    own = replace(models, values=np.array(models.values), y=np.array(models.y))
+    return own.fit(cell), own.not_refitted
