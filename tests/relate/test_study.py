@@ -176,3 +176,17 @@ def test_test_rows_do_not_choose_the_columns(without_reports):
     jobs.loc[first.predictions().query("part == 'test'")["row"], "wood"] += 7
     second = tamiz.relate(jobs, **quick)
     assert first.models().schema.names == second.models().schema.names == ["brick", "floors"]
+
+
+def test_test_labels_change_no_choice(without_reports):
+    rng = np.random.default_rng(0)
+    jobs = pd.DataFrame(rng.uniform(10, 99, (120, 6)), columns=list("abcdef"))
+    jobs["wood"] = jobs["a"] + rng.normal(0, 20, 120)
+    options = {"target": "wood", "method": "linear,m5p", "repeats": 1, "quiet": True}
+    first = tamiz.relate(jobs, **options)
+    test = first.predictions().query("part == 'test'")["row"]
+    jobs.loc[test, "wood"] = 50 * jobs.loc[test, "f"]
+    second = tamiz.relate(jobs, **options)
+    assert first.models().roles == second.models().roles
+    before, after = (run.predictions().drop(columns="observed") for run in (first, second))
+    pd.testing.assert_frame_equal(before, after)

@@ -394,3 +394,16 @@ def test_errors_that_come_in_swings_give_no_side_to_the_interval():
     swings = pd.Series(np.random.default_rng(0).normal(size=600)).ewm(alpha=0.3).mean().to_numpy()
     intervals = Intervals.fit(51 + swings, np.full(600, 50.0), np.tile(np.arange(1.0, 151), 4))
     assert intervals.below[0] == -intervals.above[0]
+
+
+def test_an_age_beside_a_date_is_no_series_of_batches():
+    rng = np.random.default_rng(0)
+    age, day = rng.integers(18, 45, 1200), rng.integers(360, size=1200)
+    table = pd.DataFrame({"born": pd.Timestamp("2020") + pd.to_timedelta(day, "D"), "age": age})
+    assert found(table.assign(y=0.4 * (age % 2) + rng.normal(size=1200))) == (None, [])
+
+
+def test_towns_whose_neighbours_are_alike_are_still_the_batches_of_a_short_panel():
+    rng, (town, year) = np.random.default_rng(0), np.mgrid[:80, :8].reshape(2, -1)
+    y = town // 10 + rng.normal(size=80)[town] + year % 2 + 0.3 * rng.normal(size=640)
+    assert found(pd.DataFrame({"town": 101 + 3 * town, "year": 2000 + year, "y": y}))[0] == "town"

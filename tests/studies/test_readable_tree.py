@@ -38,6 +38,15 @@ def test_after_repeated_splits_it_is_within_the_limit(make_table, seed):
     assert run.estimator(model="readable").predict(table) == pytest.approx(drawn)
 
 
+@pytest.mark.parametrize("n_rows", [200, 2000])
+def test_for_classes_too_the_circled_tree_is_drawn(make_table, n_rows):
+    run = tamiz.compare(make_table(n_rows), method="c45,c45-small,reptree", prepare="none")
+    found, (tree, names) = run.findings.datasets[0].tree, saved_tree(run)
+    assert [point.size for point in found.sizes if point.chosen] == [len(found.nodes)]
+    assert len(found.nodes) <= 31
+    assert chart.text(found) == tree.to_text(*names)
+
+
 def test_a_tree_past_the_limit_is_drawn_in_part(make_table):
     run = tamiz.compare(make_table(), target="amount", method="random-tree", quiet=True)
     found = run.findings.datasets[0].tree

@@ -39,14 +39,16 @@ class Batches(NamedTuple):
     Attributes
     ----------
     named : whether its heading says so.
-    is_label : whether it only names the batches. If not, it is a measurement of them.
+    are_units : whether they are labelled, or are laid out as a study's units are.
     share : how much of the targets' variance lies between them.
+    is_label : whether it only names the batches. If not, it is a measurement of them.
     """
 
     named: bool
-    is_label: bool
+    are_units: bool
     share: float
     column: str
+    is_label: bool
 
 
 def find_batches(table: Scores, columns: list[str]) -> Batches | None:
@@ -86,7 +88,7 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         kind = None
     # A label that holds most of the rows makes many labels as good as few.
     n_even = sizes.sum() ** 2 / (sizes @ sizes)
-    if n_even < (2.5 if kind in _FEWEST_NAMED else _FEWEST_UNNAMED):
+    if n_even < (2.5 if kind in (Heading.BATCH, Heading.ID, Heading.YEAR) else _FEWEST_UNNAMED):
         return None
     known = column.notna().to_numpy()
     codes, even = label_codes(column[known]), sizes.std() < 0.6 * sizes.mean()
@@ -102,7 +104,7 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         return int(((inputs.share > 0.5) & (inputs.p_value < 1e-4)).sum())
 
     is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(table.frame, name)
-    is_unit = named
+    laid_out = False
     if kind is not None and kind in _FEWEST_NAMED:
         found = len(sizes) >= _FEWEST_NAMED[kind] and (depends or (named and n_marked() > 0))
         found |= named and not ordered and len(sizes) >= (_FEWEST_NUMBERED if even else PLENTY)
@@ -112,7 +114,7 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         and len(sizes) >= _FEWEST_UNITS
         and (_followed(table.frame, name) or _replicates(table, name))
     ):
-        found, is_unit = True, counts_up(column.drop_duplicates()) and column.min() == 1
+        found = laid_out = True
     elif not is_number:
         many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
         found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
@@ -129,9 +131,15 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
     if not found:
         return None
     # Where each resembles the next, as dates, doses and sizes do, the number is a measurement too.
-    measures = is_number and not is_unit and is_smooth(np.hstack(table.outcomes)[known], codes)
+    # But units are often numbered from 1 in order of their results.
+    if is_number and not (named or (laid_out and _counts_from_one(column))):
+        is_label = is_label and not is_smooth(np.hstack(table.outcomes)[known], codes)
     share = float(np.median(np.maximum(plain.share, left.share)))
-    return Batches(named, is_label and not measures, share, name)
+    return Batches(named, is_label or laid_out, share, name, is_label)
+
+
+def _counts_from_one(column: pd.Series) -> bool:
+    return counts_up(column.drop_duplicates()) and bool(column.min() == 1)
 
 
 def _numbers_them(frame: pd.DataFrame, name: str) -> bool:
@@ -155,7 +163,10 @@ def _followed(frame: pd.DataFrame, name: str) -> bool:
         is_time = heading_kind(other) in (Heading.TIME, Heading.YEAR)
         if is_time or pd.api.types.is_datetime64_any_dtype(column):
             n_pairs = len(frame[[name, other]].drop_duplicates())
-            if n_pairs >= max(len(frame) / 2, 3 * frame[name].nunique(), 2 * column.nunique()):
+            n_labels, n_times = frame[name].nunique(), column.nunique()
+            # Any column makes distinct pairs with a fine date, but scattered ones.
+            scattered = n_pairs < n_labels * n_times / 4 and not _in_runs(frame[name])
+            if n_pairs >= max(len(frame) / 2, 3 * n_labels, 2 * n_times) and not scattered:
                 return True
     return False
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from tamiz.core.wording import counted
+from tamiz.engine.cells import OWN_LAST, OWN_USUAL
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.sentences.common import METRIC_NAMES, number, signed
 
@@ -81,6 +82,8 @@ def inputs(entry: CompareEntry) -> str:
     reliance, nothing = found.reliance, "No input is shown to matter"
     if not recommended:
         text = f"{nothing}: the recommended baseline uses none."
+        if entry.baseline.name in (OWN_LAST, OWN_USUAL):
+            text = "The recommended baseline uses only the batch."
         clear = (
             [group_name(each) for each in reliance.importances if each.clear] if reliance else []
         )

@@ -105,7 +105,8 @@ def _parts(column: np.ndarray, labels: list[str] | None, *, dates: bool) -> _Par
     edges = np.unique(np.quantile(known, [0.25, 0.5, 0.75], method="nearest"))
     texts = _texts(edges, dates=dates)
     between = [f"{low} to {high}" for low, high in pairwise(texts)]
-    return _Parts([f"up to {texts[0]}", *between, f"over {texts[-1]}", "missing"], edges=edges)
+    last = f"{'after' if dates else 'over'} {texts[-1]}"
+    return _Parts([f"up to {texts[0]}", *between, last, "missing"], edges=edges)
 
 
 def _texts(values: np.ndarray, *, dates: bool) -> list[str]:
