@@ -44,6 +44,8 @@ class ColumnReader:
         if present.empty:
             has_labels = not missing_labels(texts, self.options.missing).all()
             return self.labels(texts) if has_labels else pd.Series(np.nan, index=texts.index)
+        if not present.str.contains("[0-9\uff10-\uff19]|[iI]nf").any():  # spares the slow searches
+            return self.labels(texts)
         values = self._as_numbers(present)
         if values is None:
             values = self._as_dates(present)

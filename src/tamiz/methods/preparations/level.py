@@ -13,7 +13,6 @@ from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
-from scipy.signal import lfilter
 
 from tamiz.core.stored import stored
 
@@ -139,6 +138,8 @@ def _by_time(
 
 def _surprises(series: np.ndarray, gain: float, fading: float) -> np.ndarray:
     """What the level so far does not foresee, down each column."""
+    from scipy.signal import lfilter  # slow to import, and only series need it
+
     return lfilter([1, -fading], [1, -fading * (1 - gain)], series, axis=0) if gain else series
 
 

@@ -24,6 +24,7 @@ _FEWEST_ROWS_TO_NAME = 10
 # many standard errors above it, lest one huge miss condemn a whole group.
 _UNEVEN, _BEYOND_CHANCE = 1.5, 2.5
 # Normal errors put about a quarter of their total in the worst tenth of the rows.
+_NOTABLE_BIAS = 0.1  # of the mean absolute error
 _LONG_TAIL = 0.5
 
 
@@ -49,7 +50,7 @@ def group_name(each: Importance) -> str:
     first, *others = each.inputs
     if each.pooled:
         return f"the other {len(each.inputs):,} inputs together"
-    if len(others) > 2:
+    if len(others) > 3:
         return f"{first} (with {len(others)} related inputs)"
     return f"{first} (with the related {listing(others)})" if others else first
 
@@ -110,11 +111,10 @@ def failures(entry: CompareEntry) -> str:
         return ""
     said = [_worst_class(found.classes, entry.search.classes or [])] if found.classes else []
     if found.residuals and (share := found.residuals.worst_tenth) >= _LONG_TAIL:
-        side = "low" if found.residuals.bias < 0 else "high"
-        said.append(
-            f"A tenth of the rows hold {share:.0%} of the error. On average it predicts "
-            f"{number(abs(found.residuals.bias))} too {side}."
-        )
+        said.append(f"A tenth of the rows hold {share:.0%} of the error.")
+        if abs(bias := found.residuals.bias) > _NOTABLE_BIAS * entry.searched.test["mae"]:
+            side = "low" if bias < 0 else "high"
+            said.append(f"On average it predicts {number(abs(bias))} too {side}.")
     # The worst of many batches would stand out by chance alone.
     groups = (_worst_group(by, bool(found.classes)) for by in found.errors_by if not by.batches)
     said.append(next(filter(None, groups), ""))
