@@ -30,10 +30,10 @@ def process():
 def test_the_formula_and_the_simulations_give_the_same_chance(process, when):
     at, law = day_of(when, ""), process.model.magnitudes
     simulated = simulate(process, at, 30, 20_000, variation=Variation.none(process, 20_000))
-    simulated, past = within(simulated, ZONE), Past(np.zeros(0), np.zeros(0), 0, 1000)
+    simulated, past = within(simulated, ZONE), Past(np.zeros(0), np.zeros(0), 0, 1000, law)
     for magnitude in (6.0, 7.5):
         by_formula = Chances(process, ZONE, magnitude, 30).hazard(np.array([at]))[0]
-        summary = outlook(simulated, law, past, magnitude, 30)
+        summary = outlook(simulated, simulated.counts.mean(), law, past, magnitude, 30)
         assert summary.probability == pytest.approx(-np.expm1(-by_formula), rel=0.2)
         counted = np.mean(summary.counts > 0)
         assert summary.probability == pytest.approx(

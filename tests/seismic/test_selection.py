@@ -64,6 +64,38 @@ def test_mc_follows_poor_late_years_or_a_notice_says_that_it_does_not():
     assert select(catalog, end=1984).notices == []
 
 
+def test_mc_is_never_below_the_one_that_the_catalog_states():
+    catalog = recorded(lambda _: 0, n=10_000)
+    catalog["Mc current"] = np.where(catalog["time"].dt.year < 1980, 1.8, 1.5)
+    catalog = read_catalog(read_catalog(catalog))
+    chosen = select(catalog)
+    assert (chosen.start, chosen.history.mc) == (day_of("1980", ""), 1.5)
+    assert "that the catalog states" in chosen.notices[1]
+    assert select(catalog, start="1970").history.mc == 1.8
+    assert select(catalog, mc=1.1).history.mc == 1.1
+    coda = catalog.rename(columns={"mc_current": "Mc"})
+    assert select(read_catalog(coda)).history.mc < 1.3
+
+
+def test_learning_starts_after_missing_years_but_not_after_a_lull_between_swarms():
+    catalog = recorded(lambda _: 0, n=900, floor=3.95)
+    catalog = catalog[~catalog["time"].dt.year.between(1980, 1987)]
+    chosen = select(catalog)
+    assert 0 < chosen.start - day_of("1988", "") < 60 and "no event from 1979" in chosen.notices[0]
+    swarms = catalog.assign(latitude=40.0, longitude=10.0)
+    assert select(swarms).start < day_of("1971", "")
+
+
+def test_a_small_zone_takes_its_completeness_from_around_it():
+    catalog, zone = recorded(lambda _: 2.0, blur=0.3), Zone("small", 40, 10, 80)
+    chosen = select_events(catalog, zone, until=20 * YEAR)
+    assert chosen.zone == zone and len(chosen.events) == zone.contains(catalog).sum() < 60
+    assert chosen.history.mc >= 2.2 and chosen.quality.b.error < 0.12
+    assert "of its centre were used" in chosen.notices[0]
+    known = catalog[catalog["time"] < pd.to_datetime(20 * YEAR, unit="D", utc=True)]
+    assert select_events(known, zone).quality.b == chosen.quality.b
+
+
 def test_later_events_change_no_choice():
     catalog, until = recorded(lambda _: 1.5), 20 * YEAR
     later = catalog["time"] >= pd.to_datetime(until, unit="D", utc=True)

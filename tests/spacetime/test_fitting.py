@@ -34,6 +34,13 @@ def test_known_parameters_are_recovered(make_catalog, zone):
     assert (etas.p, model.magnitudes.b) == pytest.approx((1.2, 1.0), abs=0.05)
 
 
+def test_the_richer_model_expects_as_many_events_whatever_the_seed(faulted, zone):
+    models = [fit(faulted, zone, until=3000.0, seed=seed).model for seed in range(4)]
+    edges = np.append(faulted.days[faulted.days < 3000], 3000.0)
+    totals = [Process(m, faulted).expected(edges[:-1], np.diff(edges)).sum() for m in models]
+    assert np.ptp(totals) < 0.004 * np.mean(totals)
+
+
 @pytest.mark.parametrize("seed", range(5))
 def test_no_gain_is_claimed_on_plain_etas(make_catalog, zone, seed):
     fitted = fit(history_of(make_catalog(seed), zone), zone, until=4000.0, seed=seed)

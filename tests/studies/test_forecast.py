@@ -89,6 +89,36 @@ def test_a_larger_mainshock_gives_a_larger_forecast(chile):
     assert entries[3]["probability"] > 0.8 > 0.4 > entries[0]["probability"]
 
 
+def test_the_seed_hardly_changes_a_great_sequences_figures(chile):
+    catalog = with_events(chile[-140:], ("1985-01-01", 8.8))
+    asked = {"at": "1985-01-01T01:00", "magnitude": 7, "horizon": 7, "simulations": 200}
+    table = pd.DataFrame([tamiz.forecast(catalog, mc=5.2, seed=s, **asked)[0] for s in range(8)])
+    figures = table[["probability", "expected"]]
+    assert 0.2 < table["probability"].mean() < 0.8
+    assert (figures.std() < 0.05 * figures.mean()).all()
+
+
+def test_a_zone_that_few_simulated_events_reach_gets_its_share(chile):
+    asked = {
+        "zone": (-29.5, -68.3, 25),
+        "at": "1984",
+        "magnitude": 5.2,
+        "mc": 5.2,
+        "simulations": 2000,
+    }
+    forecasts = tamiz.forecast(chile, horizon=[1, 30], **asked)
+    day, month = forecasts
+    assert len(forecasts.zones[0].catalogs.days) < 3
+    assert 30 * day["probability"] == pytest.approx(month["probability"], rel=0.4)
+    assert forecasts.zones[0].rate_map[1].sum() == pytest.approx(day["expected"], rel=0.05)
+
+
+def test_a_mainshock_without_a_time_keeps_its_date(chile):
+    catalog = with_events(chile.assign(time=chile["time"].dt.floor("D")), ("1985-01-01", 7.8))
+    forecast = tamiz.forecast(catalog, at="1985-01-02", mc=5.2, **QUICK).zones[0]
+    assert forecast.mainshock.zone.name == "M7.8 sequence of 1985-01-01"
+
+
 def test_the_mainshock_is_the_one_that_matters_now(chile):
     def named(zone, at, *events):
         forecast = tamiz.forecast(with_events(chile, *events), zone=zone, at=at, mc=5.2, **QUICK)

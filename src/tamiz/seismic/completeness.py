@@ -5,10 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 import numpy as np
 
+from tamiz.core.schema import to_days
 from tamiz.seismic.features.completeness import TOLERANCE, is_complete, lower_edge, magnitude_step
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 NOTABLE_CHANGE = 0.25
 """Estimates of Mc that differ by less than this may differ by chance."""
@@ -117,51 +122,58 @@ class Recording:
 
     Parameters
     ----------
-    days, magnitudes : ndarray
-        At least one event, oldest first, small ones included.
+    events : DataFrame
+        At least one, oldest first, small ones included.
 
     Attributes
     ----------
     periods : list of Period
-        Calendar years, or twelfths of a short catalog, merged until each has 150 events.
+        Calendar years, or twelfths of a short catalog, merged until each has 150 events. No
+        period's Mc is below one that the catalog states for it.
     """
 
-    def __init__(self, days: np.ndarray, magnitudes: np.ndarray) -> None:
-        calm = in_calm(days, magnitudes)
-        edges = new_years(days[0], days[-1])
+    def __init__(self, events: pd.DataFrame) -> None:
+        days, magnitudes = to_days(events["time"]), events["magnitude"].to_numpy(float)
+        first, last, calm = float(days[0]), float(days[-1]), in_calm(days, magnitudes)
+        days, magnitudes = days[calm], magnitudes[calm]
+        edges = new_years(first, last)
         if len(edges) < _FEWEST_YEARS:
-            edges = np.linspace(days[0], days[-1], 13)[1:-1]
-        cuts, bounds = [0], [float(days[0])]
-        for edge, cut in zip(edges, np.searchsorted(days[calm], edges), strict=True):
-            before, after = magnitudes[calm][cuts[-1] : cut], magnitudes[calm][cut:]
+            edges = np.linspace(first, last, 13)[1:-1]
+        cuts, bounds = [0], [first]
+        for edge, cut in zip(edges, np.searchsorted(days, edges), strict=True):
+            before, after = magnitudes[cuts[-1] : cut], magnitudes[cut:]
             enough = len(after) >= _PERIOD_EVENTS or _stopped_listing(before, after)
             if len(before) >= _PERIOD_EVENTS and enough:
                 cuts.append(cut)
                 bounds.append(float(edge))
-        self._parts = np.split(magnitudes[calm], cuts[1:])
-        spans = pairwise([*bounds, float(days[-1])])
-        self.periods = [
-            Period(*span, stable_mc(part)) for span, part in zip(spans, self._parts, strict=True)
-        ]
-
-    def levels(self) -> np.ndarray:
-        """Each period's Mc, without the lone highs and lows that chance gives."""
-        own = np.array([period.mc for period in self.periods])
-        if len(own) < 3:
-            return own
-        # The first and last periods have one neighbour, so a notable step there is believed.
-        ends = [a if a - b > 2 * NOTABLE_CHANGE else min(a, b) for a, b in (own[:2], own[:-3:-1])]
-        return np.r_[ends[0], np.median([own[:-2], own[1:-1], own[2:]], axis=0), ends[1]]
+        self._parts = np.split(magnitudes, cuts[1:])
+        levels = _without_lone_steps(np.array([stable_mc(part) for part in self._parts]))
+        if "mc_current" in events:
+            # A stated Mc may also rise for some hours after an earthquake, which is modelled apart.
+            stated = events["mc_current"][calm]
+            usual = [stated.iloc[i:j].quantile(0.75) for i, j in pairwise([*cuts, len(days)])]
+            levels = np.fmax(levels, np.round(usual, 2))
+        spans = pairwise([*bounds, last])
+        self.periods = [Period(*span, mc) for span, mc in zip(spans, levels.tolist(), strict=True)]
 
     def mc_from(self, first: int) -> float:
         """The Mc that holds from this period on: that of the poorest periods, pooled."""
-        levels, parts = self.levels()[first:], self._parts[first:]
+        levels, parts = np.array([p.mc for p in self.periods[first:]]), self._parts[first:]
         poorest = np.flatnonzero(levels > levels.max() - 2 * NOTABLE_CHANGE)
         return stable_mc(np.concatenate([parts[i] for i in poorest]), float(levels.max()))
 
     def count_from(self, first: int, mc: float) -> int:
         """The events of `mc` or more from this period on, but for those just after large ones."""
         return sum(int(np.sum(part >= mc - TOLERANCE)) for part in self._parts[first:])
+
+
+def _without_lone_steps(own: np.ndarray) -> np.ndarray:
+    """Each period's Mc, without the lone highs and lows that chance gives."""
+    if len(own) < 3:
+        return own
+    # The first and last periods have one neighbour, so a notable step there is believed.
+    ends = [a if a - b > 2 * NOTABLE_CHANGE else min(a, b) for a, b in (own[:2], own[:-3:-1])]
+    return np.r_[ends[0], np.median([own[:-2], own[1:-1], own[2:]], axis=0), ends[1]]
 
 
 def _stopped_listing(before: np.ndarray, after: np.ndarray) -> bool:

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 _CURVE_EVENTS = 30
 _NOTABLE_BEND = 0.15
+_LEAST_B = 0.6
 _GAPS_AROUND = 100
 _ODD_GAP = 5
 
@@ -56,9 +57,7 @@ class Quality:
         # The years that were passed over are judged apart, or their few events would be lost.
         for part in np.split(np.arange(len(days)), [learned.argmax()]):
             if len(part) >= _CURVE_EVENTS or learned[part].any():
-                recording = Recording(days[part], magnitudes[part])
-                levels = zip(recording.periods, recording.levels(), strict=True)
-                periods += [Period(p.start, p.end, float(level)) for p, level in levels]
+                periods += Recording(events.iloc[part]).periods
         types: dict[str, int] = {}
         if "magnitude_type" in events:
             names = events["magnitude_type"][learned & is_complete(magnitudes, mc, delta_m)]
@@ -74,7 +73,7 @@ class Quality:
 
 def quality_notices(quality: Quality, days: np.ndarray) -> list[str]:
     """Sentences on what could mislead in the zone's events at these times."""
-    found = [_incomplete(quality, days[0]), _bend(quality), _silence(days)]
+    found = [_incomplete(quality, days[0]), _bend(quality) or _flat(quality.b), _silence(days)]
     return [notice for notice in found if notice]
 
 
@@ -101,6 +100,15 @@ def _bend(quality: Quality) -> str | None:
     return (
         f"The magnitudes do not follow one slope: b is {low.b:.2f} from {low.mc:g} but "
         f"{high.b:.2f} from {high.mc:g}; {cause}."
+    )
+
+
+def _flat(found: BValue) -> str | None:
+    if not found.b + 2 * found.error < _LEAST_B:
+        return None
+    return (
+        f"b is {found.b:.2f}, far below the usual 1, so small events are probably missing and "
+        "the chances of large ones are too high. Raise --mc."
     )
 
 

@@ -3,20 +3,24 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
+from tamiz.core.wording import counted
 from tamiz.seismic.completeness import Recording
 from tamiz.seismic.features.completeness import is_complete, magnitude_step
 from tamiz.seismic.history import History
 from tamiz.seismic.options import EventOptions
 from tamiz.seismic.quality import Quality, day_text, quality_notices
-from tamiz.seismic.usable_years import usable_start
+from tamiz.seismic.usable_years import GAP_SHARE, usable_start
 from tamiz.seismic.zones import Zone
+
+_ENOUGH_FOR_MC = 500
+_GREATEST_MARGIN_KM = 1000.0
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,8 @@ class Selection:
     start : float
         The first day to learn from. Earlier events are in `history`, to trigger later ones.
     quality : Quality
-        b, Mc through time and the mix of magnitude types.
+        b, Mc through time and the mix of magnitude types. Like Mc and `start`, it is judged
+        from a wider circle if the zone has under 500 events.
     notices : list of str
     """
 
@@ -70,7 +75,13 @@ def select_events(
     """
     options = options or EventOptions()
     events, notices = events_in(catalog, zone, options)
-    days, magnitudes = to_days(events["time"]), events["magnitude"].to_numpy(float)
+    own = to_days(events["time"]) < until
+    judged, circle = events, zone
+    if zone.radius_km is not None and own.sum() < _ENOUGH_FOR_MC:
+        around, _ = events_in(catalog, Zone(zone.name), options)
+        circle = circle_around(zone, around[to_days(around["time"]) < until], _ENOUGH_FOR_MC, 0.0)
+        judged = around[circle.contains(around)]
+    days, magnitudes = to_days(judged["time"]), judged["magnitude"].to_numpy(float)
     known, given = days < until, options.start_day
     if not (known & (days >= (-math.inf if given is None else given))).any():
         limits = [f"from --start {options.start}"] * (given is not None)
@@ -79,30 +90,51 @@ def select_events(
             f"The zone has no event {' and '.join(limits)} to learn from: its events run from "
             f"{day_text(days[0])} to {day_text(days[-1])}. Choose dates within those."
         )
-    start = usable_start(events[known], options.mc) if given is None else max(given, days[0])
+    start = usable_start(judged[known], options.mc) if given is None else max(given, days[0])
     learned = known & (days >= start)
     mc, delta_m = options.mc, magnitude_step(magnitudes[learned])
     if mc is None:
-        mc = Recording(days[learned], magnitudes[learned]).mc_from(0)
+        mc = Recording(judged[learned]).mc_from(0)
     if not is_complete(magnitudes[learned], mc, delta_m).any():
         raise InputError(
             f"--mc {mc:g} leaves no event to learn from: the zone's largest is "
             f"{magnitudes[learned].max():g}. Lower --mc, or leave it out."
         )
-    quality = Quality.of(events, learned, mc, delta_m)
-    if given is None and start > days[0]:
+    quality = Quality.of(judged, learned, mc, delta_m)
+    if known.sum() > own.sum():
         notices.append(
-            f"The catalog is less complete before {day_text(start)}, so learning starts then. "
-            f"The {int(np.sum(days < start)):,} earlier events only trigger later ones. "
-            "--start chooses another day."
+            f"The zone has only {counted(own.sum(), 'event')} to judge completeness and b by, so "
+            f"the {known.sum():,} within {circle.radius_km:,.0f} km of its centre were used."
         )
+    if given is None and start > days[0]:
+        notices.append(_late_start(days[known], start))
+    if options.mc is None and (judged[learned].get("mc_current", pd.Series()) >= mc).any():
+        notices.append(f"Mc {mc:g} is the magnitude of completeness that the catalog states.")
     return Selection(
-        zone=zone.bounded(events[known]),
+        zone=zone.bounded(events[own]),
         events=events,
         history=History.of(events, zone, mc, delta_m),
         start=float(start),
         quality=quality,
         notices=notices + quality_notices(quality, days[days >= start]),
+    )
+
+
+def circle_around(zone: Zone, events: pd.DataFrame, wanted: int, least_margin: float) -> Zone:
+    """The circle about a zone that holds so many of the events, within 1,000 km of its edge."""
+    radius, nearest = zone.radius_km or 0.0, np.sort(zone.distance_km(events))[:wanted]
+    margin = np.clip(nearest.max(initial=0) + 1 - radius, least_margin, _GREATEST_MARGIN_KM)
+    return replace(zone, radius_km=radius + float(margin), rings=())
+
+
+def _late_start(days: np.ndarray, start: float) -> str:
+    earlier = days[days < start]
+    cause = "is less complete before"
+    if start - earlier[-1] > GAP_SHARE * (days[-1] - days[0]):
+        cause = f"seems to have a gap, with no event from {day_text(earlier[-1])} to"
+    return (
+        f"The catalog {cause} {day_text(start)}, so learning starts then. The {len(earlier):,} "
+        "earlier events only trigger later ones. --start chooses another day."
     )
 
 

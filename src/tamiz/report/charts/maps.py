@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import shapely
 from matplotlib.colors import LogNorm
-from matplotlib.ticker import FuncFormatter, MaxNLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
 
 from tamiz.report.drawing import GREY, INK, plain_ticks
 from tamiz.report.outlines import lines
@@ -79,6 +79,8 @@ class Map:
             zorder=0,
         )
         key = self.ax.figure.colorbar(image, ax=self.ax, label=label, shrink=0.7)
+        if top < 100 * bottom:
+            key.ax.yaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
         plain_ticks(key.ax.yaxis)
 
 

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 # The headline is about the least magnitude whose usual chance leaves room for a rise.
 _UNUSUAL = 0.1
+# A usual chance above this cannot even double, so a ratio would hide a great sequence.
+_LIKELY = 0.5
 
 
 def minute(days: float) -> str:
@@ -63,6 +65,8 @@ def headline(forecast: ZoneForecast) -> str:
     main = next((each for each in outlooks if each.usual < _UNUSUAL), outlooks[-1])
     times = times_usual(main)
     against = "about the usual" if times == "1" else f"{times} times the usual"
+    if main.usual > _LIKELY:
+        against = f"and the expected number is {amount(main.expected)} ({count_range(main)})"
     return (
         f"The chance of magnitude {main.magnitude:g} or more {within(main.horizon)} is "
         f"{percent(main.probability)}, {against}."
@@ -86,7 +90,7 @@ def basis(forecast: ZoneForecast) -> str:
     model, b = forecast.model, forecast.quality.b
     place = "in and around the zone" if model.zone != forecast.zone else "in the zone"
     events = counted(model.n_events, "earthquake")
-    slope = f", where b is {b.b:.2f} ± {b.error:.2f}" if b.error > 0 else ""
+    slope = f", and the local b is {b.b:.2f} ± {b.error:.2f}" if b.error > 0 else ""
     return (
         f"The model is {model_name(model)}, fitted to {events} "
         f"{place} from {day_text(model.start)} to {minute(forecast.fitted_until)}. "

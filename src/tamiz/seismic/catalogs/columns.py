@@ -30,6 +30,8 @@ _ALIASES = {
     "depth": "depth prof dep focaldepth evdp 深さ",
     "magnitude": "magnitude mag preferredmagnitude magnitudevalue m mw mww ml mj mjma ms mb md",
     "magnitude_type": "magnitudetype magtype tipomag tipomagnitud tipodemagnitud mtype",
+    # A bare "Mc" is as often a coda magnitude.
+    "mc_current": "mccurrent completenessmagnitude magnitudeofcompleteness",
     "id": "eventid publicid evid id evento idevento",
     "type": "eventtype evtype etype tipoevento tipodeevento type tipo",
     "status": "status evaluationstatus eventstatus reviewstatus estatus estado quality",

@@ -182,6 +182,13 @@ class Fields:
             depths = depths.abs()
         return self.checked("depth", depths)
 
+    def stated_mc(self) -> pd.Series:
+        """The magnitude of completeness that the catalog's keepers give for each event's time."""
+        if "mc_current" not in self.roles:
+            return pd.Series(np.nan, index=self.cells.frame.index)
+        values = self.number("mc_current")
+        return values.where(values.between(*RANGES["magnitude"]))
+
     def magnitudes(self) -> pd.Series:
         if "magnitude" not in self.given:
             note = f"magnitude columns besides {self.roles['magnitude']!r} not read (see --column)"

@@ -72,8 +72,8 @@ def read_catalog(
     Returns
     -------
     DataFrame
-        time (UTC), latitude, longitude, depth (km) and magnitude, oldest first. A last column,
-        magnitude_type, is there if any event has one, and is empty for those that have none.
+        time (UTC), latitude, longitude, depth (km) and magnitude, oldest first. Then come
+        magnitude_type and mc_current, the stated magnitude of completeness, if any event has one.
         ``attrs["repairs"]`` counts each kind of repair and of event left out.
 
     Examples
@@ -174,6 +174,7 @@ class _SourceReader:
             "longitude": longitude,
             "depth": fields.depths(),
             "magnitude": fields.magnitudes(),
+            "mc_current": fields.stated_mc(),
             "id": fields.texts("id"),
             "updated": fields.texts("updated"),
             **labels,
@@ -198,13 +199,16 @@ def _merged(events: pd.DataFrame, repairs: Repairs) -> pd.DataFrame:
         repairs.add(f"{what} dropped", (keep & ~usable).sum())
         keep &= usable
     # At equal times the largest comes first, so that no aftershock seems to foretell it.
-    kept = distinct.loc[keep, [*COLUMNS, "magnitude_type", "source"]].sort_values(
+    kept = distinct.loc[keep, [*COLUMNS, "magnitude_type", "mc_current", "source"]].sort_values(
         ["time", "magnitude", "latitude", "longitude", "depth"],
         ascending=[True, False, True, True, True],
         ignore_index=True,
     )
     repairs.add("events kept that may repeat one in another file", count_twins(kept))
-    has_types = (kept["magnitude_type"] != "").any()
-    catalog = kept[[*COLUMNS, "magnitude_type"] if has_types else COLUMNS]
+    stated = {
+        "magnitude_type": kept["magnitude_type"] != "",
+        "mc_current": kept["mc_current"].notna(),
+    }
+    catalog = kept[[*COLUMNS, *(name for name, filled in stated.items() if filled.any())]]
     catalog.attrs["repairs"] = dict(repairs)
     return catalog

@@ -90,7 +90,7 @@ def rates_dat(forecast: ZoneForecast) -> str:
 
     Bins are 0.1 wide, or 0.5 in a large zone. The last holds all larger events.
     """
-    (grid, rates), law = forecast.rate_map, forecast.model.magnitudes
+    (grid, rates), law = forecast.rate_map, forecast.futures.law
     reach = max(min(law.corner + 0.5, 9.0) - law.floor, 1.0)
     width = max(0.1 if len(grid) * reach / 0.1 <= _MOST_LINES else 0.5, law.step)
     edges = np.round(law.floor + width * np.arange(np.ceil(reach / width)), 4)

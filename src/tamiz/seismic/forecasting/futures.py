@@ -34,6 +34,8 @@ _FORGOTTEN_DAYS = 365.0
 _MAP_DRAWS = 300_000
 _MOST_CELLS = 150_000
 _NOISY_COUNT = 10
+# A zone with the first number of simulated events is half decided by them, with the second wholly.
+_TELLING_COUNT, _AMPLE_COUNT = 50, 1000
 
 
 class Futures:
@@ -41,6 +43,7 @@ class Futures:
 
     def __init__(self, process: Process, at: float, until: float, seed: int) -> None:
         self.process, self.at, self.until, self.seed = process, at, until, seed
+        self.law = process.law(until)
 
     def affordable(self, horizon: float, most: int) -> int:
         """How many catalogs can be simulated in a few seconds."""
@@ -84,24 +87,41 @@ class Futures:
         factor = then / now
         return replace(varied, background=varied.background * factor, past=varied.past * factor)
 
-    def rate_map(self, zone: Zone, simulated: Catalogs, horizon: float) -> tuple[Grid, np.ndarray]:
-        """The zone's cells, and the expected number of the simulated events in each.
+    def mean_count(self, simulated: Catalogs, zone: Zone, horizon: float) -> float:
+        """The expected number of the simulated events in a zone.
 
-        Many cheap draws of the first generation fill in where the simulations are too few.
+        Few fall in a small, quiet one. That leans on its share of the first generation, of which
+        very many can be drawn cheaply.
         """
-        steps = (step for step in (0.1, 0.2, 0.5) if zone.outline.area / step**2 <= _MOST_CELLS)
-        grid, rng = Grid.over(zone, next(steps, 1.0)), np.random.default_rng([self.seed, 2])
+        count, n = len(within(simulated, zone).days), simulated.n_catalogs
+        if count >= min(_AMPLE_COUNT, len(simulated.days)) and count:
+            return count / n
+        drawn = zone.covers(*self._direct_places(horizon))
+        guess = max(len(simulated.days), 0.5) / n * max(int(drawn.sum()), 0.5) / len(drawn)
+        return (count + _TELLING_COUNT) / (n + _TELLING_COUNT / guess)
+
+    def _direct_places(self, horizon: float) -> tuple[np.ndarray, np.ndarray]:
+        """The latitudes and longitudes of many draws of the first generation."""
+        rng = np.random.default_rng([self.seed, 2])
         varied = self._variation(horizon, FEWEST_CATALOGS)
         first = FirstGeneration(self.process, self.at, horizon, varied.leaders)
         means = first.means * np.r_[1, 1, varied.factors.mean(axis=0)]
         drawn = first.draw(rng.poisson(_MAP_DRAWS * means / means.sum()), rng)
-        latitudes, longitudes = to_degrees(self.process.model.zone, drawn[:, 1:3])
+        return to_degrees(self.process.model.zone, drawn[:, 1:3])
+
+    def share_map(self, zone: Zone, simulated: Catalogs, horizon: float) -> tuple[Grid, np.ndarray]:
+        """The zone's cells, and each one's share of the simulated events.
+
+        Draws of the first generation fill in where the simulations are too few.
+        """
+        steps = (step for step in (0.1, 0.2, 0.5) if zone.outline.area / step**2 <= _MOST_CELLS)
+        grid = Grid.over(zone, next(steps, 1.0))
+        latitudes, longitudes = self._direct_places(horizon)
         latitudes = np.append(latitudes, simulated.latitudes)
         longitudes = np.append(longitudes, simulated.longitudes)
         cells = grid.locate(latitudes, longitudes)[zone.covers(latitudes, longitudes)]
         counts = _smoothed(grid, np.bincount(cells[cells >= 0], minlength=len(grid)))
-        total = max(len(simulated.days), 0.5) / simulated.n_catalogs
-        return grid, total * counts / counts.sum()
+        return grid, counts / counts.sum()
 
 
 def _branching(model: Model, slopes: np.ndarray, horizon: float) -> np.ndarray:

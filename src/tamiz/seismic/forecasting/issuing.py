@@ -18,9 +18,9 @@ from tamiz.seismic.forecasting.known import AN_INSTANT
 from tamiz.seismic.forecasting.mainshocks import Mainshock, latest_mainshock
 from tamiz.seismic.forecasting.outlooks import Past, in_order, outlook
 from tamiz.seismic.forecasting.results import AreaForecast, ZoneForecast
-from tamiz.seismic.forecasting.surroundings import Surroundings, select_around
+from tamiz.seismic.forecasting.surroundings import Surroundings
 from tamiz.seismic.quality import day_text
-from tamiz.seismic.selection import events_in
+from tamiz.seismic.selection import events_in, select_events
 from tamiz.seismic.spacetime.process import Process
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from tamiz.seismic.forecasting.known import Known
     from tamiz.seismic.options import EventOptions
     from tamiz.seismic.selection import Selection
+    from tamiz.seismic.spacetime.model import Model
     from tamiz.seismic.spacetime.simulation import Catalogs
     from tamiz.seismic.zones import Zone
 
@@ -93,7 +94,7 @@ class Forecaster:
         areas = [self._area(self.zone, simulated)]
         if mainshock and mainshock.active and request.with_sequence:
             areas.append(self._area(mainshock.zone, simulated))
-        shortest = within(simulated[horizons[0]], self.zone)
+        shortest = simulated[horizons[0]]
         return ZoneForecast(
             self.known.moment,
             self.known.at,
@@ -103,7 +104,8 @@ class Forecaster:
             self.around.history,
             self.known.until,
             self.chosen.quality,
-            shortest,
+            within(shortest, self.zone),
+            self.futures.mean_count(shortest, self.zone, horizons[0]),
             self.futures,
             notices=[*self.known.notices, *self.chosen.notices, *self._notices(simulated)],
         )
@@ -112,12 +114,14 @@ class Forecaster:
         history, model, mainshock = self.around.history, self.fitted.model, self.mainshock
         here = zone.covers(history.latitudes, history.longitudes)
         days, sizes = history.days[here], history.magnitudes[here]
-        past = _usual_times(days, sizes, model.start, self.known.until, mainshock)
+        past = _usual_times(days, sizes, model, self.known.until, mainshock)
         inside = {horizon: within(catalogs, zone) for horizon, catalogs in simulated.items()}
+        means = {h: self.futures.mean_count(c, zone, h) for h, c in simulated.items()}
+        law = self.futures.law
         magnitudes = sorted(set(self.request.magnitudes)) or self._usual_magnitudes()
         rows = sorted({*magnitudes, *([mainshock.magnitude] if mainshock else [])})
         table = in_order(
-            [[outlook(c, model.magnitudes, past, m, h) for h, c in inside.items()] for m in rows]
+            [[outlook(inside[h], means[h], law, past, m, h) for h in inside] for m in rows]
         )
         since = sizes[days > mainshock.day] if mainshock else sizes[:0]
         return AreaForecast(
@@ -160,8 +164,8 @@ def _select(
     known: Known, zone: Zone, options: EventOptions, magnitudes: Sequence[float]
 ) -> Selection:
     """An estimated Mc gives way to a lower magnitude that was asked for, if the catalog has it."""
-    chosen, least = select_around(known.catalog, zone, options), min(magnitudes, default=math.inf)
-    mc, smallest = chosen.history.mc, chosen.events["magnitude"].min()
+    chosen, least = select_events(known.catalog, zone, options), min(magnitudes, default=math.inf)
+    mc, smallest = chosen.history.mc, known.catalog["magnitude"].min()
     if least >= mc - TOLERANCE:
         return chosen
     if options.mc is not None or smallest > least + 0.1:
@@ -169,13 +173,14 @@ def _select(
             f"--magnitude {least:g} is below Mc {mc:g}, and smaller events cannot be forecast. "
             "Raise --magnitude, or give a catalog and an --mc that reach that low."
         )
-    return select_around(known.catalog, zone, replace(options, mc=least))
+    return select_events(known.catalog, zone, replace(options, mc=least))
 
 
 def _usual_times(
-    days: np.ndarray, sizes: np.ndarray, start: float, until: float, mainshock: Mainshock | None
+    days: np.ndarray, sizes: np.ndarray, model: Model, until: float, mainshock: Mainshock | None
 ) -> Past:
     """The period learned from, up to any active sequence. An empty one counts as a year."""
     end = min(until, mainshock.day) if mainshock and mainshock.active else until
-    kept = (days >= start) & (days < end)
-    return Past(days[kept], sizes[kept], min(start, end - (1 if kept.any() else YEAR)), end)
+    kept = (days >= model.start) & (days < end)
+    start = min(model.start, end - (1 if kept.any() else YEAR))
+    return Past(days[kept], sizes[kept], start, end, model.magnitudes)

@@ -43,7 +43,7 @@ class Known:
         known = catalog[(catalog["time"] <= moment) & (to_days(catalog["time"]) < end)]
         if (known["time"] == known["time"].dt.floor("D")).mean() > _DATES_ONLY_SHARE:
             # An event with a date and no time may have come at the very end of its day.
-            known = known.assign(time=known["time"] + pd.Timedelta(days=1))
+            known = known.assign(time=known["time"] + pd.Timedelta(days=1, milliseconds=-1))
             known = known[known["time"] <= moment]
         if known.empty:
             first = f" Its first is on {catalog['time'].min():%Y-%m-%d}." if len(catalog) else ""

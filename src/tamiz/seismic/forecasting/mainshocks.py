@@ -60,10 +60,8 @@ def latest_mainshock(history: History, zone: Zone, at: float) -> Mainshock | Non
     lasts = np.minimum(_SHORTEST_SEQUENCE * 10 ** (sizes - large), duration_days(sizes))
     lasts = lasts.clip(max=_YEAR) * (sizes >= max(large - 0.5, least))
     active = at - days < lasts
-    outside = active & ~inside
-    active[outside] = _km_from(zone, latitudes[outside], longitudes[outside]) < reach_km(
-        sizes[outside]
-    )
+    outside, reach = active & ~inside, reach_km(sizes)
+    active[outside] = _km_from(zone, latitudes[outside], longitudes[outside]) < reach[outside]
     if active.any():
         # By Omori's and Utsu's laws, this is the log of the rate, give or take a constant.
         top = int(np.where(active, sizes - np.log10(at - days + 0.05), -np.inf).argmax())
@@ -72,7 +70,7 @@ def latest_mainshock(history: History, zone: Zone, at: float) -> Mainshock | Non
         top = int(np.flatnonzero(inside & (sizes >= min(large, sizes[inside].max())))[-1])
         owners = inside & (days[top] - days < lasts)
     apart = distance_km(latitudes[top], longitudes[top], latitudes, longitudes)
-    owners = owners & (apart <= reach_km(sizes)) & (sizes > sizes[top])
+    owners = owners & (apart <= reach) & (sizes > sizes[top])
     if owners.any():
         top = int(np.where(owners, sizes, -np.inf).argmax())
     place = float(latitudes[top]), float(longitudes[top])

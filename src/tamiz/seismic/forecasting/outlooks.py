@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from tamiz.seismic.spacetime.simulation import Catalogs
 
 _ENOUGH_SIMULATED, _ENOUGH_REAL = 5000, 30
-_COMMON = 0.5
 # No chance is stated as nearer than this to 0 or 1.
 _LEAST_CHANCE, _LEAST_DOUBT = 1e-9, 1e-4
 
@@ -35,35 +34,36 @@ def _commoner(sizes: np.ndarray, magnitude: float, enough: int, law: Magnitudes)
 
 @dataclass(frozen=True)
 class Past:
-    """An area's real events from day `start` to day `end`."""
+    """An area's real events from day `start` to day `end`, and their long-run law."""
 
     days: np.ndarray
     magnitudes: np.ndarray
     start: float
     end: float
+    law: Magnitudes
 
-    def usual_chance(self, law: Magnitudes, magnitude: float, horizon: float) -> float:
+    def usual_chance(self, magnitude: float, horizon: float) -> float:
         """The share of time at which such an earthquake lay within `horizon` days ahead.
 
         For rare magnitudes it is scaled down from a commoner one.
         """
-        common = _commoner(self.magnitudes, magnitude, _ENOUGH_REAL, law)
+        common = _commoner(self.magnitudes, magnitude, _ENOUGH_REAL, self.law)
         days, span = self.days[self.magnitudes >= common - TOLERANCE], self.end - self.start
         # Events closer than the horizon count as one, which would hide a steady stream of them.
         reach = min(horizon, span / (len(days) + 1))
         busy = np.minimum(np.diff(days, prepend=-np.inf), reach).sum() / (span + reach)
         # Half an event is added, so that a quiet past does not make every chance look huge.
         rate = (0.5 * reach / (span + reach) - np.log1p(-min(busy, 0.9))) / reach
-        hazard = rate * horizon * share_reaching(law, magnitude, common)
+        hazard = rate * horizon * share_reaching(self.law, magnitude, common)
         if common == magnitude and len(days) >= _ENOUGH_REAL and horizon < span / _ENOUGH_REAL:
             return _bounded(np.minimum(np.diff(days, prepend=self.start), horizon).sum() / span)
         return _bounded(-np.expm1(-hazard))
 
 
 def outlook(
-    simulated: Catalogs, law: Magnitudes, past: Past, magnitude: float, horizon: float
+    simulated: Catalogs, mean: float, law: Magnitudes, past: Past, magnitude: float, horizon: float
 ) -> Outlook:
-    """Summarise catalogs that were simulated for `horizon` days.
+    """Summarise catalogs that were simulated for `horizon` days with this `law`, of `mean` events.
 
     Few catalogs hold a rare magnitude. But each event of a commoner one has a known chance of
     reaching it, so those events are counted instead, up to the first that does (Wald's identity).
@@ -71,17 +71,18 @@ def outlook(
     owners, sizes, n = simulated.catalog, simulated.magnitudes, simulated.n_catalogs
     reaches = sizes >= magnitude - TOLERANCE
     counts = np.bincount(owners[reaches], minlength=n)
-    probability, expected = float(np.mean(counts > 0)), float(counts.mean())
-    if probability < _COMMON:
-        common = _commoner(sizes, magnitude, _ENOUGH_SIMULATED, law)
-        share, tried = share_reaching(law, magnitude, common), sizes >= common - TOLERANCE
-        earlier_hits = np.cumsum(reaches) - reaches - (np.cumsum(counts) - counts)[owners]
-        # With no event at all, half of one stands for what the simulations were too few to show.
-        probability = share * max(np.sum(tried & (earlier_hits == 0)), 0.5) / n
-        expected = share * max(tried.sum(), 0.5) / n
+    common = _commoner(sizes, magnitude, _ENOUGH_SIMULATED, law)
+    share, tried = share_reaching(law, magnitude, common), sizes >= common - TOLERANCE
+    earlier_hits = np.cumsum(reaches) - reaches - (np.cumsum(counts) - counts)[owners]
+    # One imagined try lets `mean` speak where no catalog has an event.
+    each = share * mean / (len(sizes) + 1)
+    expected, by_tries = each * (tried.sum() + 1), each * (np.sum(tried & (earlier_hits == 0)) + 1)
+    by_hits = float(np.mean(counts > 0))
+    # Early hits leave fewer tries, so the two err in opposite ways and their mix is steadier.
+    probability = min(by_tries + by_hits * (by_hits - by_tries), expected)
     lower, median, upper = np.quantile(counts, [0.025, 0.5, 0.975], method="inverted_cdf")
-    usual = past.usual_chance(law, magnitude, horizon)
-    figures = max(expected, _LEAST_CHANCE), int(median), int(lower), int(upper)
+    usual = past.usual_chance(magnitude, horizon)
+    figures = max(float(expected), _LEAST_CHANCE), int(median), int(lower), int(upper)
     return Outlook(magnitude, horizon, _bounded(probability), usual, *figures, counts)
 
 

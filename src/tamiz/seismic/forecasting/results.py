@@ -85,7 +85,8 @@ class ZoneForecast:
     areas : the zone's forecast and, while a sequence is active, that of its circle.
     model : fitted to the zone and its surroundings, whose events are `history`.
     fitted_until : `at` or, if the catalog ends long before it, the catalog's end.
-    catalogs : the zone's simulated events for the shortest horizon.
+    catalogs, mean_count : the zone's simulated events for the shortest horizon, and their
+        expected number.
     futures : simulates more of them.
     """
 
@@ -98,13 +99,15 @@ class ZoneForecast:
     fitted_until: float
     quality: Quality
     catalogs: Catalogs
+    mean_count: float
     futures: Futures
     notices: list[str]
 
     @cached_property
     def rate_map(self) -> tuple[Grid, np.ndarray]:
         """The zone's cells, and the expected number from Mc up in each for the shortest horizon."""
-        return self.futures.rate_map(self.zone, self.catalogs, self.horizons[0])
+        grid, shares = self.futures.share_map(self.zone, self.catalogs, self.horizons[0])
+        return grid, self.mean_count * shares
 
     @property
     def zone(self) -> Zone:

@@ -6,27 +6,26 @@ to show how aftershocks behave.
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import numpy as np
 import shapely
 
 from tamiz.core.schema import to_days
 from tamiz.seismic.features.completeness import is_complete
 from tamiz.seismic.history import History
 from tamiz.seismic.outlines import near, shifted
-from tamiz.seismic.selection import Selection, events_in, select_events
+from tamiz.seismic.selection import Selection, circle_around, events_in
 from tamiz.seismic.zones import Zone
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
 
     from tamiz.seismic.options import EventOptions
 
 _WANTED_EVENTS = 4000
-_LEAST_MARGIN_KM, _GREATEST_MARGIN_KM = 100.0, 1000.0
-_ENOUGH_FOR_MC = 500
+_LEAST_MARGIN_KM = 100.0
 
 
 @dataclass(frozen=True)
@@ -55,24 +54,10 @@ class Surroundings:
         else:
             complete = is_complete(events["magnitude"].to_numpy(float), mc, delta_m)
             learned = events[complete & (days >= chosen.start) & (days < until)]
-            circle = _circle_around(zone, learned, _WANTED_EVENTS, _LEAST_MARGIN_KM)
+            circle = circle_around(zone, learned, _WANTED_EVENTS, _LEAST_MARGIN_KM)
             region = reach = _covered_part(circle, zone, events[days < until])
         history = History.of(events, reach, mc, delta_m)
         return cls(region, history, zone.covers(history.latitudes, history.longitudes))
-
-
-def select_around(catalog: pd.DataFrame, zone: Zone, options: EventOptions) -> Selection:
-    """`select_events`, from a wider circle if the zone has too few events to judge Mc by."""
-    events, _ = events_in(catalog, zone, options)
-    if zone.radius_km is not None and len(events) < _ENOUGH_FOR_MC:
-        zone = _circle_around(zone, catalog, _ENOUGH_FOR_MC, 0.0)
-    return select_events(catalog, zone, options)
-
-
-def _circle_around(zone: Zone, events: pd.DataFrame, wanted: int, least_margin: float) -> Zone:
-    radius, nearest = zone.radius_km or 0.0, np.sort(zone.distance_km(events))[:wanted]
-    margin = np.clip(nearest.max(initial=0) + 1 - radius, least_margin, _GREATEST_MARGIN_KM)
-    return replace(zone, radius_km=radius + float(margin), rings=())
 
 
 def _covered_part(circle: Zone, zone: Zone, events: pd.DataFrame) -> Zone:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from numpy.typing import ArrayLike
 
     from tamiz.seismic.history import History
+    from tamiz.seismic.spacetime.magnitudes import Magnitudes
     from tamiz.seismic.spacetime.model import Model
 
 # The feedback remembers about this many events, and starts from this many that came as expected.
@@ -126,6 +127,13 @@ class Process:
             describe_all(self._memory, spacings, self.table, knee, self._remembered, self.count(at))
             self._remembered = self.count(at)
         return self._memory
+
+    def law(self, at: float) -> Magnitudes:
+        """The law of the magnitudes to come. The richer model's slopes follow the latest events."""
+        law, (excess, thresholds) = self.model.magnitudes, self.table[: self.count(at), [3, 5]].T
+        if self.model.network is None:
+            return law
+        return replace(law, slopes=tuple(law.lately(excess, thresholds).tolist()))
 
     def recorded(self, times: np.ndarray) -> np.ndarray:
         """The share of events that is recorded at each time."""

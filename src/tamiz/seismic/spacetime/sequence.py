@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.special import softmax
+from scipy.special import ndtri, softmax
 
 from tamiz.seismic.spacetime.timescales import exposures, remaining
 
@@ -66,26 +66,37 @@ class Variation:
 
 def vary(process: Process, start: float, n_catalogs: int, rng: np.random.Generator) -> Variation:
     """Draw each catalog's factors from what is known before `start`."""
-    model = process.model
-    logs = rng.multivariate_normal(-np.diag(model.covariance) / 2, model.covariance, n_catalogs)
-    background, triggering = np.exp(logs).T
-    daily = rng.lognormal(-(_DAILY_SPREAD**2) / 2, _DAILY_SPREAD, n_catalogs)
-    leaders = _leaders(process, start)
-    factors = np.exp(rng.normal(-(_DRIFT**2) / 2, _DRIFT, (n_catalogs, len(leaders))))
-    for column, posterior in zip(factors.T, _posteriors(process, leaders, start), strict=True):
-        column *= np.exp(np.interp(rng.random(n_catalogs), posterior.cumsum(), _LOG_FACTORS))
-    law, richer = model.magnitudes, model.network is not None
-    b = np.maximum(rng.normal(law.b, law.b_error, n_catalogs), 0.3)
-    slopes = law.lately(*process.table[: process.count(start), [3, 5]].T) if richer else law.slopes
+    model, leaders = process.model, _leaders(process, start)
+    shares = _evenly(4 + 2 * len(leaders), n_catalogs, rng)
+    normal = ndtri(shares)
+    spreads, axes = np.linalg.eigh(model.covariance)
+    logs = axes * np.sqrt(spreads.clip(min=0)) @ normal[:2]
+    background, triggering = np.exp(logs - np.diag(model.covariance)[:, None] / 2)
+    daily = np.exp(_DAILY_SPREAD * (normal[2] - _DAILY_SPREAD / 2))
+    factors = np.exp(_DRIFT * (normal[4::2] - _DRIFT / 2))
+    posteriors = _posteriors(process, leaders, start)
+    for factor, share, posterior in zip(factors, shares[5::2], posteriors, strict=True):
+        factor *= np.exp(np.interp(share, posterior.cumsum(), _LOG_FACTORS))
+    law = model.magnitudes
+    b = np.maximum(law.b + law.b_error * normal[3], 0.3)
     return Variation(
         background=background * daily,
         past=triggering * daily,
         future=triggering,
-        slopes=np.outer(b / law.b, slopes),
+        slopes=np.outer(b / law.b, process.law(start).slopes),
         leaders=leaders,
-        factors=factors,
+        factors=factors.T,
         scatter=_EVENT_SPREAD,
     )
+
+
+def _evenly(n_rows: int, n: int, rng: np.random.Generator) -> np.ndarray:
+    """Uniform draws, with one in each nth of the range in every row: a Latin hypercube.
+
+    Each column is an ordinary draw, but a mean over a few hundred of them is far steadier.
+    """
+    ranks = rng.permuted(np.tile(np.arange(n), (n_rows, 1)), axis=1)
+    return (ranks + rng.uniform(1e-9, 1 - 1e-9, ranks.shape)) / n
 
 
 def _leaders(process: Process, start: float) -> np.ndarray:

@@ -11,7 +11,7 @@ import numpy as np
 from tamiz.seismic.spacetime.etas import EtasFit, kernel_size, productivity
 from tamiz.seismic.spacetime.gradients import Ledger, Objective, Sources, gradients
 from tamiz.seismic.spacetime.memory import LEVELS, empty_memory
-from tamiz.seismic.spacetime.network import Network, describe_all
+from tamiz.seismic.spacetime.network import Network, build_kernels, describe_all
 from tamiz.seismic.spacetime.pairs import LAG_DENSITIES
 from tamiz.seismic.spacetime.perceptron import Perceptron, layers_of
 from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS, omori_weights
@@ -74,12 +74,15 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     # Noise on the inputs biases the rates, so the last short steps go without.
     for pace in (0.1, 0.05):
         trainer.epoch(everything, pace, noisy=False)
-    return Trained(trainer.network(), gain)
+    return Trained(trainer.network(everything), gain)
+
+
+def _expected(part: _Part, weights: np.ndarray, mu: float) -> float:
+    return float(mu * part.days + np.vdot(weights, part.objective.exposures))
 
 
 def _log_likelihood(part: _Part, rates: np.ndarray, weights: np.ndarray, mu: float) -> float:
-    expected = mu * part.days + np.vdot(weights, part.objective.exposures)
-    return float(part.objective.emphasis @ np.log(rates) - expected)
+    return float(part.objective.emphasis @ np.log(rates)) - _expected(part, weights, mu)
 
 
 class _Trainer:
@@ -147,9 +150,16 @@ class _Trainer:
         self.ledger.rates[:] = rates + (mu - self.mu) / area
         self.mu = float(mu)
 
-    def network(self) -> Network:
-        """The network as it now stands."""
+    def network(self, part: _Part) -> Network:
+        """The network as it now stands, scaled to expect as many events as came in this part.
+
+        The last steps leave that total a percent or so out, by the seed, and the later generations
+        of a long simulation would multiply the error.
+        """
         first, second, last = (layer.copy() for layer in layers_of(self.perceptron.values))
-        return Network(
-            first, second, last, self.scaling, self.sources.terms, self.spacings, self.mu
-        )
+        counts, sizes, least, directions, terms = self.sources
+        network = Network(first, second, last, self.scaling, terms, self.spacings, self.mu)
+        inputs = self.inputs * self.scaling[3] + self.scaling[2]
+        weights = build_kernels(network, inputs, directions, counts, sizes, least)[0].sum(axis=1)
+        scale = float(part.objective.emphasis.sum() / _expected(part, weights, self.mu))
+        return network._replace(terms=terms * scale, mu=self.mu * scale)
