@@ -72,6 +72,7 @@ def test_mc_is_never_below_the_one_that_the_catalog_states():
     assert (chosen.start, chosen.history.mc) == (day_of("1980", ""), 1.5)
     assert "that the catalog states" in chosen.notices[1]
     assert select(catalog, start="1970").history.mc == 1.8
+    assert select(catalog, mc=1.5).start == chosen.start
     assert select(catalog, mc=1.1).history.mc == 1.1
     coda = catalog.rename(columns={"mc_current": "Mc"})
     assert select(read_catalog(coda)).history.mc < 1.3

@@ -45,12 +45,13 @@ def usable_start(events: pd.DataFrame, mc: float | None) -> float:
     latest = days[-1] - min(_ENOUGH_YEARS * _YEAR, (days[-1] - start) / 2)
     starts = [start, *(p.start for p in recording.periods[1:] if p.start <= latest)]
     levels = np.array([recording.mc_from(i) for i in range(len(starts))])
+    # The margins guard against a chance estimate, which a stated Mc is not.
+    stated = "mc_current" in events
     if mc is not None:
-        return starts[int(np.argmax(levels <= max(mc, levels.min()) + 2 * NOTABLE_CHANGE))]
+        margin = NOTABLE_CHANGE if stated else 2 * NOTABLE_CHANGE
+        return starts[int(np.argmax(levels <= max(mc, levels.min()) + margin))]
     counts = np.array([recording.count_from(i, level) for i, level in enumerate(levels)])
-    # The margin guards against a lucky estimate, which a stated Mc is not.
-    gain = 1.0 if "mc_current" in events else _WORTHWHILE_GAIN
-    return starts[int(np.argmax(counts * gain >= counts.max()))]
+    return starts[int(np.argmax(counts * (1 if stated else _WORTHWHILE_GAIN) >= counts.max()))]
 
 
 def _after_gaps(days: np.ndarray, mainshocks: np.ndarray) -> float:

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from tamiz.seismic.zones import Zone
 
 _MARGIN = 0.06
+_SLIVER = 0.1
 _DECADES_SHOWN = 6
 
 
@@ -66,10 +67,14 @@ class Map:
         width, height = n_columns * grid.step, n_rows * grid.step
         west = float(self.x(grid.first_column * grid.step + width / 2)) - width / 2
         south = grid.first_row * grid.step
-        top = max(float(values.max()), 1e-12)
-        bottom = min(max(float(np.quantile(values, 0.1)), top / 10**_DECADES_SHOWN), top / 10)
+        # A cell that the zone barely touches has too few simulated events to show its rate.
+        shown = grid.shares >= _SLIVER * grid.shares.max()
+        top = max(float(values[shown].max()), 1e-12)
+        bottom = min(
+            max(float(np.quantile(values[shown], 0.1)), top / 10**_DECADES_SHOWN), top / 10
+        )
         image = self.ax.imshow(
-            grid.picture(values.clip(min=bottom)),
+            grid.picture(np.where(shown, values.clip(min=bottom), np.nan)),
             extent=(west, west + width, south, south + height),
             origin="lower",
             aspect=self.ax.get_aspect(),
