@@ -2,10 +2,13 @@
 
 Each kind of table is made with nothing to find, and with a plain effect of the input `x`.
 
-Usage: python benchmarks/dependence.py [TABLES] [KIND ...]
+Usage: python benchmarks/dependence.py [TABLES] [KIND ...] [--portfolio]
+
+`--portfolio` runs the default methods, without resampling, in place of four quick ones. It is
+slower, so it makes only the tables with nothing to find.
 """
 
-import sys
+import argparse
 from unittest import mock
 
 import numpy as np
@@ -88,26 +91,33 @@ def claims(entry):
     ]
 
 
-def main(n_tables=100, *kinds):
+def main(n_tables, kinds, portfolio):
     print("| rows | target | tables | false claims | effect found | interval coverage |")
     for kind in kinds or KINDS:
         for target in FEW:
             null, real = [], []
-            for seed in range(int(n_tables)):
+            for seed in range(n_tables):
                 try:
-                    null.append(study(kind, target, 0, seed))
-                    real.append(study(kind, target, 3, 1000 + seed))
+                    if portfolio:
+                        null.append(study(kind, target, 0, seed, method=None))
+                    else:
+                        null.append(study(kind, target, 0, seed))
+                        real.append(study(kind, target, 3, 1000 + seed))
                 except tamiz.InputError:
                     continue  # such as a class that never occurs before the cut
             false = np.array([claims(entry) for entry in null]).any(axis=1).mean()
-            found = np.array([claims(entry) for entry in real]).all(axis=1).mean()
+            found = f"{np.mean([all(claims(entry)) for entry in real]):.0%}" if real else ""
             shares = [entry["coverage"]["share"] for entry in null + real if "coverage" in entry]
             covered = f"{np.mean(shares):.0%}" if shares else ""
             print(
-                f"| {kind} | {target} | {len(null)} | {false:.0%} | {found:.0%} | {covered} |",
+                f"| {kind} | {target} | {len(null)} | {false:.0%} | {found} | {covered} |",
                 flush=True,
             )
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("n_tables", nargs="?", type=int, default=100)
+    parser.add_argument("kinds", nargs="*")
+    parser.add_argument("--portfolio", action="store_true")
+    main(**vars(parser.parse_args()))

@@ -64,5 +64,5 @@ if __name__ == "__main__":
     for which in sys.argv[1:] or ("named", "others"):
         zones = {"named": NAMED, "others": OTHERS}[which]
         table = pd.DataFrame([measure(*zone) for zone in zones]).set_index("zone")
-        table.loc["mean"] = table.mean(numeric_only=True)
-        print(table.round(3).to_string(), flush=True)
+        for shown in (table, table.mean(numeric_only=True)):
+            print(shown.round(3).to_string(), flush=True)

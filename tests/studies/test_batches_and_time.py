@@ -407,3 +407,17 @@ def test_towns_whose_neighbours_are_alike_are_still_the_batches_of_a_short_panel
     rng, (town, year) = np.random.default_rng(0), np.mgrid[:80, :8].reshape(2, -1)
     y = town // 10 + rng.normal(size=80)[town] + year % 2 + 0.3 * rng.normal(size=640)
     assert found(pd.DataFrame({"town": 101 + 3 * town, "year": 2000 + year, "y": y}))[0] == "town"
+
+
+@pytest.mark.parametrize(
+    ("effect", "scatter", "kind"), [(0.3, 0.7, "random"), (0.3, 0.05, "group"), (1.5, 0.7, "group")]
+)
+def test_a_few_labels_are_batches_only_if_they_differ_greatly(effect, scatter, kind):
+    rng = np.random.default_rng(0)
+    role, level = rng.integers(8, size=800), np.linspace(-1.5, 1.5, 8)
+    table = pd.DataFrame({"role": np.array(list("abcdefgh"))[role]})
+    for name in ("pay", "rank"):
+        table[name] = rng.permutation(level)[role] + scatter * rng.normal(size=800)
+    table["y"] = effect * rng.permutation(level)[role] + rng.normal(size=800)
+    entry = tamiz.compare(table, method="linear", quiet=True).entry()
+    assert entry["split"]["kind"] == kind

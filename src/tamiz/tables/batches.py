@@ -98,10 +98,10 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
     plain, left = (likeness(v[known], codes, ordered=ordered) for v in table.outcomes)
     depends = _clear(plain, 0.02, 0.01) or _clear(left, 0.02, 0.01)
 
-    def n_marked() -> int:
+    def n_marked(share: float = 0.5) -> int:
         """How many measurements tell the batches apart. A treatment is assigned regardless."""
         inputs = likeness(table.measurements(but=name)[known], codes, ordered=ordered)
-        return int(((inputs.share > 0.5) & (inputs.p_value < 1e-4)).sum())
+        return int(((inputs.share > share) & (inputs.p_value < 1e-4)).sum())
 
     is_label = kind in _FEWEST_NAMED or not is_number or _numbers_them(table.frame, name)
     laid_out = False
@@ -115,9 +115,12 @@ def _as_batches(table: Scores, name: str) -> Batches | None:
         and (_followed(table.frame, name) or _replicates(table, name))
     ):
         found = laid_out = True
+    elif not is_number and n_even < _FEWEST_UNITS:
+        # So few are more often kinds, such as jobs, and as batches they would allow no verdict.
+        found = depends and n_marked(0.5 if _clear(plain, 0.25, 0.01) else 0.9) >= 2
     elif not is_number:
         many = n_even >= _MANY_UNNAMED and sizes.mean() <= _LARGEST_UNNAMED_BATCH
-        found = depends and (many or n_marked() >= (1 if n_even >= 10 else 2))
+        found = depends and (many or n_marked() > 0)
     elif is_label and depends and len(sizes) >= _FEWEST_NUMBERED and _in_runs(column):
         found = True
     elif is_whole(column) and even and sizes.mean() >= 2 and len(sizes) >= _FEWEST_NUMBERED:
