@@ -10,7 +10,7 @@ from tamiz.evaluation.goal import Goal, best_threshold
 
 # By default an alarm is on for between these shares of a typical training year.
 # The years after a great earthquake would take up any share of the whole.
-_LEAST_TIME, _MOST_TIME = 0.02, 0.08
+_LEAST_TIME, _MOST_TIME = 0.02, 0.04
 _FEWEST_PARTS = 5
 _LATEST_PART = 0.25
 

@@ -18,7 +18,7 @@ from tamiz.tables.roles import copies
 if TYPE_CHECKING:
     from tamiz.studies.common.table import Table
 
-SMALL_TABLE = 300
+FEW_ROWS, SMALL_TABLE = 150, 300
 SMALL_TABLE_SPLITS = 3
 _FEW_GROUPS, _MODEST_TABLE = 45, 2000
 _NOTABLE_OVERLAP = 0.05
@@ -42,6 +42,11 @@ class SplitRules:
             return self
         dates = pd.api.types.is_datetime64_any_dtype(table.frame[table.time])
         return replace(self, cut=time_cut(self.split, table.times(), dates=dates))
+
+
+def usual_folds(n_rows: int) -> int:
+    """With enough rows, three folds choose as well as five, in three fifths of the time."""
+    return 5 if n_rows < FEW_ROWS else 3
 
 
 def training_share(split: float | str | None) -> float | None:

@@ -20,7 +20,7 @@ from tamiz.studies.common.outputs import final_models
 from tamiz.studies.common.sources import Source, sources_of, test_sources
 from tamiz.studies.common.table import Table, described, read_source
 from tamiz.studies.common.table_datasets import Target, table_dataset, targets_for, with_asides
-from tamiz.studies.common.table_splits import SMALL_TABLE, SMALL_TABLE_SPLITS, SplitRules
+from tamiz.studies.common.table_splits import SMALL_TABLE_SPLITS, SplitRules, usual_folds
 from tamiz.studies.compare.details import regression_details
 from tamiz.studies.compare.explanation import explained
 from tamiz.studies.compare.framings import Framed, framed, is_skewed
@@ -101,9 +101,8 @@ class _Plan:
         table = Table.of(name, frames[0], settings)
         if len(frames) > 1:
             table = table.with_splits(list(zip(frames[::2], frames[1::2], strict=True)))
-        # With enough rows, three folds choose as well as five, in three fifths of the time.
-        thorough = settings.method or sum(map(len, frames[:2])) < SMALL_TABLE
-        folds = settings.folds or (5 if thorough else 3)
+        # The few methods that a user names can afford five folds on any table.
+        folds = settings.folds or (5 if settings.method else usual_folds(sum(map(len, frames[:2]))))
         rules = SplitRules(settings.seed, settings.split, folds, settings.repeats)
         rules = rules.for_table(table)
         self.tables.append(described(name, self.progress, *frames))

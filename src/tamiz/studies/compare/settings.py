@@ -41,7 +41,7 @@ class CompareSettings(TableSettings):
     by: str | None = by_option()
     test: Any = test_option()
     folds: Folds | None = option(
-        SPLIT, "N", "Validation folds; by default 5 under 300 rows or with --method, else 3."
+        SPLIT, "N", "Validation folds; by default 5 under 150 rows or with --method, else 3."
     )
     repeats: Repeats | None = option(
         SPLIT, "N", "How many random splits to make; by default 3 under 300 rows, else 1."

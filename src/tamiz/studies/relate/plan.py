@@ -21,7 +21,7 @@ from tamiz.studies.common.outputs import final_models
 from tamiz.studies.common.sources import sources_of
 from tamiz.studies.common.table import described, read_source
 from tamiz.studies.common.table_datasets import Target, table_dataset, with_asides
-from tamiz.studies.common.table_splits import SplitRules
+from tamiz.studies.common.table_splits import FEW_ROWS, SplitRules, usual_folds
 from tamiz.studies.relate import cleaning, pictures
 from tamiz.studies.relate.cases import handicaps, planned_cells, with_columns
 from tamiz.studies.relate.links import Links, independent_rows
@@ -44,7 +44,7 @@ if TYPE_CHECKING:
     from tamiz.studies.common.table import Table
     from tamiz.studies.relate.settings import RelateSettings
 
-_FEW_ROWS, _MANY_ROWS = 150, 5000
+_MANY_ROWS = 5000
 
 
 def start(table: Sequence[object], settings: RelateSettings, execution: Execution) -> Run:
@@ -61,8 +61,8 @@ class _Plan:
         self.settings, self.cells = settings, planned_cells(settings)
         frame = read_source(source, settings)
         self.description = described(source.name, progress, frame)
-        # Few rows need more splits and folds, and can afford them.
-        repeats, folds = (6, 5) if len(frame) < _FEW_ROWS else (3, 3)
+        # Few rows need more splits, and can afford them.
+        repeats, folds = 6 if len(frame) < FEW_ROWS else 3, usual_folds(len(frame))
         repeats = repeats if len(frame) < _MANY_ROWS else 1
         self.splits = {"repeats": settings.repeats or repeats, "folds": settings.folds or folds}
         with naming(source.name):
