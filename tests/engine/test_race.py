@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import tamiz
-from tamiz.engine.events import Advance, Estimate
+from tamiz.engine.events import Advance, Estimate, Planned
 
 pytestmark = pytest.mark.usefixtures("without_reports")
 GRID = {
@@ -98,3 +98,26 @@ def test_a_race_takes_the_folds_that_can_be_spared(table, folds, validated):
     held = pd.read_parquet(run.path / "predictions" / f"{run.entry()['file']}.parquet")
     assert held.query("part == 'validation'")["fold"].nunique() == validated
     assert (run.summary["cells"]["skipped"] > 0) == (folds > 2)
+
+
+@pytest.mark.parametrize(
+    ("n_rows", "options", "n_folds"),
+    [
+        (120, {"ignore": "amount"}, 5),
+        (400, {"ignore": "amount"}, 3),
+        (400, {"ignore": "amount", "method": "logistic"}, 5),
+        (400, {"target": "amount"}, 5),
+        (2000, {"target": "amount"}, 3),
+    ],
+)
+def test_only_slow_searches_get_fewer_folds(make_table, n_rows, options, n_folds):
+    said = []
+
+    def listener(event):
+        said.append(str(event))
+        if isinstance(event, Planned):
+            raise tamiz.Cancelled
+
+    with pytest.raises(tamiz.Cancelled):
+        tamiz.compare(make_table(n_rows), repeats=1, progress=listener, quiet=True, **options)
+    assert f"on {n_folds + 1} folds" in " ".join(said)

@@ -45,7 +45,7 @@ class SplitRules:
 
 
 def usual_folds(n_rows: int) -> int:
-    """With enough rows, three folds choose as well as five, in three fifths of the time."""
+    """Three folds take three fifths of the time of five, but would starve a small table."""
     return 5 if n_rows < FEW_ROWS else 3
 
 

@@ -45,6 +45,7 @@ if TYPE_CHECKING:
     from tamiz.studies.common.settings import Execution
 
 _FEW_ROWS_FOR_A_LONG_TAIL = 1000
+_SLOW_ROWS = 2000
 
 
 def start(tables: Sequence[object], settings: CompareSettings, execution: Execution) -> Run:
@@ -101,9 +102,7 @@ class _Plan:
         table = Table.of(name, frames[0], settings)
         if len(frames) > 1:
             table = table.with_splits(list(zip(frames[::2], frames[1::2], strict=True)))
-        # The few methods that a user names can afford five folds on any table.
-        folds = settings.folds or (5 if settings.method else usual_folds(sum(map(len, frames[:2]))))
-        rules = SplitRules(settings.seed, settings.split, folds, settings.repeats)
+        rules = SplitRules(settings.seed, settings.split, settings.folds or 5, settings.repeats)
         rules = rules.for_table(table)
         self.tables.append(described(name, self.progress, *frames))
         for column in table.targets:
@@ -119,12 +118,18 @@ class _Plan:
                 self._add_target(f"{title}, {value}", subset, first, rules)
 
     def _dataset(self, name: str, target: Target, rules: SplitRules, table: Table) -> Dataset:
-        settings = self.settings
+        settings, first_rules = self.settings, rules
         dataset = table_dataset(name, table, target, settings, rules)
         skewed = is_skewed(dataset)
         if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
             # A handful of huge values decide the score, so every row gets a turn in the test.
             rules = replace(rules, repeats=SMALL_TABLE_SPLITS)
+        # Three folds choose a little worse than five, so they are kept for the slow searches.
+        n_rows = len(dataset.folds[-1].train) + len(dataset.folds[-1].held)
+        slow = dataset.n_classes == 2 or skewed or n_rows >= _SLOW_ROWS
+        if slow and not (settings.folds or settings.method):
+            rules = replace(rules, folds=usual_folds(n_rows))
+        if rules != first_rules:
             dataset = table_dataset(name, table, target, settings, rules)
         if dataset.classes:
             cells = plans.classification_cells(settings, dataset.n_classes)

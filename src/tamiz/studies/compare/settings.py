@@ -40,9 +40,7 @@ class CompareSettings(TableSettings):
     )
     by: str | None = by_option()
     test: Any = test_option()
-    folds: Folds | None = option(
-        SPLIT, "N", "Validation folds; by default 5 under 150 rows or with --method, else 3."
-    )
+    folds: Folds | None = option(SPLIT, "N", "Validation folds: 5, or 3 in a slow default search.")
     repeats: Repeats | None = option(
         SPLIT, "N", "How many random splits to make; by default 3 under 300 rows, else 1."
     )
