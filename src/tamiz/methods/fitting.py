@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import warnings
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +18,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
 
 NOT_CONVERGED = "The solver stopped at its iteration limit, so the fit is approximate."
+_LIMITED = ContextVar("limited", default=False)
 
 
 def forget_notes(estimator: Any) -> None:
@@ -49,9 +51,18 @@ def _thread_pools() -> ThreadpoolController:
     return ThreadpoolController()
 
 
-def one_thread() -> Any:
+@contextmanager
+def one_thread() -> Iterator[None]:
     """A context in which OpenMP and BLAS use one thread: sums then add up in one order."""
-    return _thread_pools().limit(limits=1)
+    if _LIMITED.get():  # setting the limit again would slow every tiny fit of a study
+        yield
+        return
+    token = _LIMITED.set(True)
+    try:
+        with _thread_pools().limit(limits=1):
+            yield
+    finally:
+        _LIMITED.reset(token)
 
 
 @contextmanager
