@@ -27,5 +27,6 @@ def fit_ahead(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> Non
 def _fit(job: tuple[SavedModels, Cell]) -> tuple[FittedCell, dict[str, str]]:
     models, cell = job
     # Workers get large arrays read-only, and kernels are compiled for writable ones.
-    own = replace(models, values=np.array(models.values), y=np.array(models.y))
+    values, y = (np.require(np.asarray(a), requirements=["W"]) for a in (models.values, models.y))
+    own = replace(models, values=values, y=y)
     return own.fit(cell), own.not_refitted

@@ -118,19 +118,11 @@ class _Plan:
                 self._add_target(f"{title}, {value}", subset, first, rules)
 
     def _dataset(self, name: str, target: Target, rules: SplitRules, table: Table) -> Dataset:
-        settings, first_rules = self.settings, rules
+        settings = self.settings
         dataset = table_dataset(name, table, target, settings, rules)
         skewed = is_skewed(dataset)
-        if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
-            # A handful of huge values decide the score, so every row gets a turn in the test.
-            rules = replace(rules, repeats=SMALL_TABLE_SPLITS)
-        # Three folds choose a little worse than five, so they are kept for the slow searches.
-        n_rows = len(dataset.folds[-1].train) + len(dataset.folds[-1].held)
-        slow = dataset.n_classes == 2 or skewed or n_rows >= _SLOW_ROWS
-        if slow and not (settings.folds or settings.method):
-            rules = replace(rules, folds=usual_folds(n_rows))
-        if rules != first_rules:
-            dataset = table_dataset(name, table, target, settings, rules)
+        if (suited := self._rules_for(dataset, rules, skewed=skewed)) != rules:
+            dataset = table_dataset(name, table, target, settings, suited)
         if dataset.classes:
             cells = plans.classification_cells(settings, dataset.n_classes)
             cells += small_tree_cells(settings)
@@ -143,6 +135,19 @@ class _Plan:
         # Whoever names one method is choosing its parameters, and wants one model of it.
         dataset.blends = len(settings.method) != 1
         return dataset
+
+    def _rules_for(self, dataset: Dataset, rules: SplitRules, *, skewed: bool) -> SplitRules:
+        """The splits and folds that suit a data set, where the user chose none."""
+        settings, last = self.settings, dataset.folds[-1]
+        if skewed and not settings.repeats and len(dataset.y) < _FEW_ROWS_FOR_A_LONG_TAIL:
+            # A handful of huge values decide the score, so every row gets a turn in the test.
+            rules = replace(rules, repeats=SMALL_TABLE_SPLITS)
+        # Three folds choose a little worse than five, so they are kept for the slow searches.
+        n_rows = len(last.train) + len(last.held)
+        slow = dataset.n_classes == 2 or skewed or n_rows >= _SLOW_ROWS
+        if slow and not (settings.folds or settings.method):
+            rules = replace(rules, folds=usual_folds(n_rows))
+        return rules
 
     def _add_target(self, name: str, table: Table, target: Target, rules: SplitRules) -> None:
         settings = self.settings
