@@ -6,8 +6,6 @@ only Tamiz's time includes verdicts, the map and the report. The score is the ch
 error as a share of the median's, averaged over the columns that have a planted relation.
 """
 
-from __future__ import annotations
-
 import time
 import warnings
 from collections.abc import Iterator

@@ -3,8 +3,6 @@ import pandas as pd
 import polars as pl
 import pytest
 import sklearn
-from imblearn.base import is_sampler
-from imblearn.pipeline import make_pipeline
 from sklearn.base import clone
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV
@@ -23,15 +21,17 @@ def test_public_and_sweep_entry_points_agree(name, rows):
     np.testing.assert_array_equal(result.values, X)
     np.testing.assert_array_equal(result.y, y)
     np.testing.assert_array_equal(rows.values, before)
-    assert is_sampler(sampler)
 
 
 @pytest.mark.parametrize("routing", [False, True])
 @pytest.mark.parametrize("name", names_of("resampler"))
-def test_works_in_a_pipeline_under_grid_search(name, routing):
+def test_works_in_an_imblearn_pipeline_under_grid_search(name, routing):
+    imblearn = pytest.importorskip("imblearn")
+    sampler = tamiz.make(name, random_state=0)
+    assert imblearn.base.is_sampler(sampler)
     y = np.where(np.arange(90) % 5, "common", "rare")
     X = np.random.default_rng(0).normal(size=(90, 2)) + 2 * (y == "rare")[:, None]
-    pipeline = make_pipeline(tamiz.make(name, random_state=0), LogisticRegression())
+    pipeline = imblearn.pipeline.make_pipeline(sampler, LogisticRegression())
     grid = {f"{pipeline.steps[0][0]}__pos_label": [None, "rare"]}
     with sklearn.config_context(enable_metadata_routing=routing):
         search = GridSearchCV(pipeline, grid, cv=2, scoring="roc_auc", error_score="raise")

@@ -6,6 +6,8 @@ from typing import Annotated, Any
 import typer
 
 from tamiz.core.errors import InputError
+lazy from tamiz.seismic.catalogs.fdsn import Query, fetch_catalog, update_catalog
+lazy from tamiz.seismic.zones import parse_zone
 
 _OTHER_FORMATS = (".gz", ".parquet", ".xlsx", ".xls", ".ods", ".json", ".geojson", ".xml")
 
@@ -45,8 +47,6 @@ def fetch(
     ] = 120,
 ) -> None:
     """Download an earthquake catalog from an FDSN event service."""
-    from tamiz.seismic.catalogs.fdsn import Query, fetch_catalog, update_catalog
-    from tamiz.seismic.zones import parse_zone
 
     def progress(news: str) -> None:
         typer.echo(news, err=True)

@@ -9,6 +9,8 @@ from tamiz.cli import options as o
 from tamiz.core.errors import printable
 from tamiz.studies.forecast.settings import ForecastSettings
 from tamiz.tables.options import CatalogOptions
+lazy from tamiz.report.sentences.forecast import as_text
+lazy from tamiz.studies.forecast.issuing import issue
 
 
 @o.with_flags
@@ -26,9 +28,6 @@ def forecast(
     as_json: o.Json = False,
 ) -> None:
     """Give the chances and numbers of earthquakes, from a model fitted up to this moment."""
-    from tamiz.report.sentences.forecast import as_text
-    from tamiz.studies.forecast.issue import issue
-
     forecasts = issue(catalogs, settings, reading)
     typer.echo(json.dumps(forecasts, indent=2) if as_json else printable(as_text(forecasts)))
     for note in dict.fromkeys(note for entry in forecasts for note in entry["notes"]):

@@ -4,10 +4,14 @@ import json
 from typing import Annotated, Any
 
 import typer
+lazy from rich.console import Console
+lazy from rich.table import Column, Table
 
 from tamiz.cli.options import with_flags
 from tamiz.core.errors import visible
 from tamiz.tables.options import AnyFileOptions
+lazy from tamiz.studies.common.inspection import read_any
+lazy from tamiz.tables.profile import profile
 
 
 @with_flags
@@ -29,9 +33,6 @@ def inspect(
     options: AnyFileOptions,
 ) -> None:
     """Show what is read from a file, what was repaired, and a profile of each column."""
-    from tamiz.studies.common.inspection import read_any
-    from tamiz.tables.profile import profile
-
     kind, frame = read_any([file], options, nominal or [], ignore or [], as_table=as_table)
     found = {
         "file": visible(file),
@@ -60,9 +61,6 @@ def _values(column: Any) -> str:
 
 
 def _show(found: dict[str, Any]) -> None:
-    from rich.console import Console
-    from rich.table import Column, Table
-
     console = Console(markup=False, highlight=False, emoji=False)
     size = f"{found['rows']:,} rows and {len(found['columns']):,} columns"
     console.print(f"{found['file']}: a {found['kind']} of {size}\n", soft_wrap=True)

@@ -9,6 +9,7 @@ import tamiz
 from tamiz.cli import options as o
 from tamiz.core.errors import printable
 from tamiz.tables.options import TableOptions
+lazy from tamiz.tables.writing import to_csv
 
 
 @o.with_flags
@@ -32,8 +33,6 @@ def predict(
     ] = False,
 ) -> None:
     """Predict new rows with a saved run, as CSV on standard output."""
-    from tamiz.tables.writing import to_csv
-
     predictions = tamiz.Run(run).predict(
         table, dataset=dataset, model=model, tested=tested, **reading.given()
     )

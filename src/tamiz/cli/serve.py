@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from tamiz.core.errors import visible
+lazy from tamiz.web.server import Server
 
 
 def serve(
@@ -23,8 +24,6 @@ def serve(
     ] = False,
 ) -> None:
     """Use Tamiz in a browser, on this machine only."""
-    from tamiz.web.server import Server
-
     server = Server(folder, port)
     typer.echo(f"Tamiz is serving {visible(server.folder)} at", err=True)
     typer.echo(server.address)

@@ -6,7 +6,7 @@ import functools
 import inspect
 import re
 import textwrap
-from typing import TYPE_CHECKING, Annotated, Any, Literal, TypeVar, get_args, get_origin
+from typing import TYPE_CHECKING, Annotated, Any, Literal, get_args, get_origin
 
 from tamiz.core.errors import InputError
 from tamiz.core.options import Option, Options
@@ -14,7 +14,6 @@ from tamiz.core.options import Option, Options
 if TYPE_CHECKING:
     from collections.abc import Callable
 
-Result = TypeVar("Result")
 
 # A whole command in backticks is left as it is, and so is a flag in the user's own quoted text.
 _FLAG = re.compile(r"`tamiz [^`]*`|(?<![\w'\"/-])--([a-z]+(?:-[a-z]+)*)(?![\w-])")
@@ -24,13 +23,12 @@ _KEYWORDS = {"column": "columns"}
 def option_groups(function: Callable[..., object]) -> dict[str, type[Options]]:
     """The parameters that are annotated with an `Options` class."""
     function = inspect.unwrap(function)
-    # Other annotations may name what is imported only for the type checker.
     named, hints = function.__globals__, function.__annotations__
     hints = {k: named.get(v) if isinstance(v, str) else v for k, v in hints.items()}
     return {k: v for k, v in hints.items() if inspect.isclass(v) and issubclass(v, Options)}
 
 
-def spread_options(
+def spread_options[Result](
     function: Callable[..., Result], parameter: Callable[[Option], inspect.Parameter | None]
 ) -> Callable[..., Result]:
     """Put a parameter for each option in the place of each group, which gets them checked."""
@@ -56,11 +54,14 @@ def spread_options(
     return spread
 
 
-def python_call(function: Callable[..., Result]) -> Callable[..., Result]:
+def python_call[Result](function: Callable[..., Result]) -> Callable[..., Result]:
     """Make a function public.
 
     Each parameter that is an `Options` class becomes that class's keywords, which are also
     described where the docstring has `{options}`. Errors name keywords, and not flags.
+
+    This reads the function's annotations. Its module keeps them as text, with `from __future__
+    import annotations`, so that `tamiz --help` sets off no lazy import.
     """
     spread = spread_options(function, _keyword)
 

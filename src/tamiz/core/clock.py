@@ -1,13 +1,8 @@
 """A date that is written as a decimal year, or spread over columns such as year, month and day."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
 import numpy as np
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
 
 _LEAP_YEAR = 1972
 _MONTHS_IN = {"year": 12, "month": 1}

@@ -5,22 +5,18 @@ functions and constants of other files. So each kernel is cached under a name th
 of every file of the package that its module imports, directly or not.
 """
 
-from __future__ import annotations
-
 import hashlib
 import re
 import sys
+from collections.abc import Callable
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from numba import njit
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-# An indented import gives no global name, and a kernel sees nothing else.
+# A kernel can use neither a lazy import nor an indented one.
 _IMPORT = re.compile(r"^(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w.]+))", re.MULTILINE)
 
 

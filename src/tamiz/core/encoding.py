@@ -1,17 +1,12 @@
 """Mixed, holey rows as the complete, scaled matrix that scikit-learn's learners need."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.core.moments import bounds, moments
 from tamiz.core.stored import stored
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 MAX_INDICATORS = 64  # for one column; more would only memorise identifiers, at great cost
 INDICATOR_REACH = 0.3  # gives a nominal column about the variance of an even spread over [0, 1]

@@ -4,9 +4,7 @@
 `proba_rows`, which do the real work for both.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -14,15 +12,13 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
+lazy from numpy.typing import ArrayLike
+lazy from sklearn.utils import Tags
 
 from tamiz.core.errors import InputError
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
 from tamiz.core.traits import Traits
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-    from sklearn.utils import Tags
 
 
 def generator(random_state: Any) -> np.random.Generator:

@@ -1,13 +1,10 @@
 """Writing a file so that it appears whole or not at all, and looking at a lock."""
 
-from __future__ import annotations
-
 import os
 import threading
-from typing import TYPE_CHECKING
+from pathlib import Path
 
-if TYPE_CHECKING:
-    from pathlib import Path
+lazy from filelock import FileLock, Timeout
 
 UNFINISHED = ".unfinished"
 # To look at a lock is to take it for an instant, which another thread must not see.
@@ -30,8 +27,6 @@ def write_whole(path: Path, content: str | bytes) -> None:
 
 def is_held(lock: Path) -> bool:
     """Whether a `filelock.FileLock` on this path is held."""
-    from filelock import FileLock, Timeout
-
     if not lock.is_file():
         return False
     try:

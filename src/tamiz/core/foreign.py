@@ -1,20 +1,17 @@
 """Another library's estimator on encoded rows: as an ensemble's member, or a model in a study."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.utils.validation import has_fit_parameter
+lazy from sklearn.dummy import DummyClassifier, DummyRegressor
 
 from tamiz.core.errors import InputError
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor, generator
 from tamiz.core.views import MatrixView
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
-    from tamiz.core.views import FrameView
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.core.views import FrameView
 
 
 class _Foreign(TableEstimator):
@@ -80,8 +77,6 @@ class ForeignRegressor(_Foreign, TableRegressor):
 
 
 def _constant(n_classes: int) -> Any:
-    from sklearn.dummy import DummyClassifier, DummyRegressor
-
     return DummyClassifier() if n_classes else DummyRegressor()
 
 

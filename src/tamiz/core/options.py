@@ -1,12 +1,12 @@
 """Options that are declared once, and serve the Python call, the command and study.toml."""
 
-from __future__ import annotations
-
 import copy
 import dataclasses
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cache
 from typing import Annotated, Any, NamedTuple, Self, cast, get_args, get_origin, get_type_hints
+
+lazy from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from tamiz.core.errors import InputError
 
@@ -34,8 +34,6 @@ class Option(NamedTuple):
 
     def checked(self, value: object) -> object:
         """The value in its declared type. The command gives text, and Python anything."""
-        from pydantic import ValidationError
-
         try:
             return _validator(self.hint)(self.parse(value) if self.parse else value)
         except InputError as error:
@@ -125,7 +123,5 @@ def _declared(group: Any) -> dict[str, Option]:
 
 @cache
 def _validator(hint: Any) -> Callable[[object], object]:
-    from pydantic import ConfigDict, TypeAdapter
-
     config = ConfigDict(allow_inf_nan=False, arbitrary_types_allowed=True)
     return TypeAdapter(hint, config=config).validate_python

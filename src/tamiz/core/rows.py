@@ -1,16 +1,12 @@
 """Encoded training rows, and the work that every method fitted on them shares."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Hashable
-
-T = TypeVar("T")
+lazy from tamiz.core.order import sort_columns
 
 
 @dataclass(eq=False)
@@ -54,7 +50,7 @@ class Rows:
         ):
             raise ValueError("the training rows do not fit their columns")
 
-    def shared(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def shared[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """The result of `compute()`, worked out once for these rows."""
         if key not in self._shared:
             self._shared[key] = compute()
@@ -63,9 +59,6 @@ class Rows:
     @property
     def order(self) -> np.ndarray:
         """Every column in ascending order, as `tamiz.core.order` describes."""
-        # Imported here so that whatever grows no tree starts without Numba.
-        from tamiz.core.order import sort_columns
-
         return self.shared(
             "order", lambda: sort_columns(np.require(self.values, float, ["C", "W"]))
         )

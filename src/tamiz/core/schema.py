@@ -1,18 +1,13 @@
 """How a frame's columns become one matrix of numbers."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.stored import stored
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
 
 _EPOCH = pd.Timestamp("1970-01-01", tz="UTC")
 

@@ -1,19 +1,12 @@
 """Stable names for what a run folder keeps, so that classes and files are free to move."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from inspect import get_annotations, signature
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-Class = TypeVar("Class", bound=type)
 
 
 @dataclass(frozen=True)
@@ -38,7 +31,7 @@ class Record:
 _RECORDS: dict[str | type, Record] = {}
 
 
-def stored(tag: str) -> Callable[[Class], Class]:
+def stored[Class: type](tag: str) -> Callable[[Class], Class]:
     """Let a dataclass, named tuple or estimator be kept in a run folder under this tag.
 
     What is kept is the constructor's parameters and, of an estimator, the fitted attributes that

@@ -1,13 +1,9 @@
 """What a method declares about itself, for studies to plan with."""
 
-from __future__ import annotations
-
 import math
 import re
-from typing import TYPE_CHECKING, ClassVar, NamedTuple
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
+from collections.abc import Mapping
+from typing import ClassVar, NamedTuple
 
 TWO_CLASSES, SEVERAL_CLASSES, NUMBERS = "two classes", "several classes", "numbers"
 CLASSES = (TWO_CLASSES, SEVERAL_CLASSES)

@@ -1,9 +1,7 @@
 """The two forms in which another library's estimator sees encoded rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,7 @@ from tamiz.core.encoding import Encoder
 from tamiz.core.errors import InputError
 from tamiz.core.moments import moments
 from tamiz.core.schema import Schema, label_text
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,8 @@
 """From one data set's stored predictions to a choice, a recommendation and a comparison."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,12 +20,8 @@ from tamiz.evaluation.metrics import direction
 from tamiz.evaluation.search import Search, Vote
 from tamiz.evaluation.verdict import Difference, Evidence, paired_difference
 from tamiz.methods.calibration import Calibration, rare_first
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from tamiz.engine.dataset import Aside
-    from tamiz.engine.predictions import Predictions
+lazy from tamiz.engine.dataset import Aside
+lazy from tamiz.engine.predictions import Predictions
 
 _CALIBRATED_ROWS = 4000
 

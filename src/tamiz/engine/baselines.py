@@ -1,9 +1,6 @@
 """The simple models that a search has to beat."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -11,10 +8,8 @@ import pandas as pd
 from tamiz.engine.cells import LAST, OWN_LAST, OWN_USUAL
 from tamiz.engine.dataset import Contender
 from tamiz.engine.fitting import no_confidence, prediction_type
-
-if TYPE_CHECKING:
-    from tamiz.core.schema import Schema
-    from tamiz.engine.dataset import Dataset
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.engine.dataset import Dataset
 
 
 def best_constant(dataset: Dataset, train: np.ndarray) -> float:

@@ -1,7 +1,5 @@
 """A cell: one preparation and one method, with their parameters."""
 
-from __future__ import annotations
-
 import hashlib
 from dataclasses import dataclass, field
 from itertools import product

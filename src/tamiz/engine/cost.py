@@ -3,21 +3,15 @@
 The figures depend on the table alone, so the same cells are skipped on every machine.
 """
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.core.encoding import MAX_INDICATORS
 from tamiz.core.traits import Size
 from tamiz.methods.names import METHODS
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from tamiz.engine.cells import Cell
+lazy from tamiz.engine.cells import Cell
 
 
 @dataclass(frozen=True)

@@ -1,27 +1,22 @@
 """One target to predict, encoded and split, with the cells planned for it."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.engine.cost import Shape
 from tamiz.evaluation.splits import Split
 from tamiz.methods.names import METHODS
 from tamiz.tables.records import DATES
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
-    from tamiz.core.schema import Schema
-    from tamiz.engine.cells import Cell, Spec
-    from tamiz.evaluation.goal import Goal
-    from tamiz.evaluation.splits import Fold
-    from tamiz.tables.records import ColumnRecord
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.engine.cells import Cell, Spec
+lazy from tamiz.evaluation.goal import Goal
+lazy from tamiz.evaluation.splits import Fold
+lazy from tamiz.tables.records import ColumnRecord
 
 
 @dataclass(frozen=True)

@@ -1,16 +1,11 @@
 """A limit on the CPU time of one thread, which other threads' work does not use up."""
 
-from __future__ import annotations
-
 import signal
 import sys
 import threading
 import time
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 _CHECK_EVERY = 0.2
 

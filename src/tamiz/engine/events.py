@@ -1,7 +1,5 @@
 """What a study tells its listeners as it runs, and how it is told to stop."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable

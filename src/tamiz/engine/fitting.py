@@ -1,9 +1,7 @@
 """Fitting a cell on encoded rows. The sweep and the saved models both go through here."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -12,11 +10,9 @@ from tamiz.core.estimator import most_probable
 from tamiz.core.stored import stored
 from tamiz.engine.cells import derive_seed
 from tamiz.methods.names import METHODS, make
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
-    from tamiz.core.schema import Schema
-    from tamiz.engine.cells import Cell, Spec
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.engine.cells import Cell, Spec
 
 _COLUMN_PARAMETERS = ("size", "kind", "time")
 _WILD = 100  # widths of the training range

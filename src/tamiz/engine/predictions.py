@@ -1,9 +1,7 @@
 """Every cell's predictions for one data set, gathered from the stored tasks."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,12 +9,8 @@ from tamiz.engine.cells import Cell
 from tamiz.engine.fitting import above, no_confidence, prediction_type
 from tamiz.evaluation.goal import best_threshold
 from tamiz.evaluation.metrics import Truth
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.tasks import Outcome
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.tasks import Outcome
 
 PARTS = ("validation", "test")
 

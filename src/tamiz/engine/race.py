@@ -4,11 +4,9 @@ Every decision rests on estimated cost and stored predictions, never on the cloc
 race are not validated on again, so the luck that wins a race cannot win the choice as well.
 """
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,13 +14,9 @@ from tamiz.engine.fitting import above
 from tamiz.engine.predictions import Predictions
 from tamiz.evaluation.search import Search
 from tamiz.evaluation.splits import Fold
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Iterator
-
-    from tamiz.engine.cells import Cell
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.tasks import Outcome
+lazy from tamiz.engine.cells import Cell
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.tasks import Outcome
 
 _LARGE_TABLE, _MANY_CELLS = 5000, 20
 _USUAL_SECONDS, _USUAL_VALUES = 60.0, 2_000_000

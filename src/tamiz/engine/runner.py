@@ -1,13 +1,12 @@
 """Running tasks on this machine's cores or on a Dask cluster, saving each as it ends."""
 
-from __future__ import annotations
-
 import os
 import warnings
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from joblib import Parallel, delayed, effective_n_jobs
 
@@ -15,11 +14,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.process import start_worker
 from tamiz.engine.events import Advance, Estimate
 from tamiz.methods.fitting import one_thread
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Generator, Iterable, Sequence
-
-    from tamiz.engine.events import Progress
+lazy from tamiz.engine.events import Progress
 
 _WORKER_DIED = "its worker process died, perhaps for lack of memory"
 _WORKER_START_SECONDS = 3.0

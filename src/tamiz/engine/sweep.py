@@ -1,12 +1,10 @@
 """The one loop of every search: fit each cell on each fold, then choose."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.core.wording import counted
@@ -16,14 +14,10 @@ from tamiz.engine.predictions import Predictions
 from tamiz.engine.race import Race, races_of, settle
 from tamiz.engine.tasks import bundled, plan_tasks
 from tamiz.evaluation.splits import first_test
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
-
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner, Task
-    from tamiz.engine.tasks import Bundle, FitTask, Outcome
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner, Task
+lazy from tamiz.engine.tasks import Bundle, FitTask, Outcome
 
 _MOST_ANNOUNCED = 8
 _BUNDLE_SECONDS = 0.25

@@ -1,14 +1,13 @@
 """The unit of work: one preparation on one fold, and the methods fitted after it."""
 
-from __future__ import annotations
-
 import time
 import warnings
 from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import groupby
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,14 +19,10 @@ from tamiz.engine.deadline import Overrun, deadline
 from tamiz.engine.fitting import Prepared, notes_of, stand_in
 from tamiz.engine.runner import Task
 from tamiz.methods.names import METHODS
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator
-
-    from tamiz.core.schema import Schema
-    from tamiz.engine.cost import Shape
-    from tamiz.engine.dataset import Dataset
-    from tamiz.evaluation.splits import Fold
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.engine.cost import Shape
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.evaluation.splits import Fold
 
 _LONG_TASK_SECONDS = 3.0
 _WARM_UP_ROWS = 60

@@ -1,9 +1,7 @@
 """The listener that shows a study's progress on standard error."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
 
 from numba.core import event as numba_event
 from rich import progress
@@ -11,9 +9,6 @@ from rich.console import Console
 
 from tamiz.core.errors import printable
 from tamiz.engine.events import Advance, Estimate, Event, Message, duration
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 
 class _Terminal(numba_event.Listener):

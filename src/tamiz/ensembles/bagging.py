@@ -1,8 +1,6 @@
 """The bagging loop, and the ways of filling its bags."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 import numpy as np
 
@@ -14,11 +12,7 @@ from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.hybrid import spider_counts
 from tamiz.resampling.neighbours import class_rows, nearest, points_of
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # The members' mean confidence counts for less than one vote, so it only settles ties.
 _TIE_BREAK = 0.5

@@ -1,21 +1,16 @@
 """What the imbalance-aware classifiers share, and what the ensembles add to it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+lazy from sklearn.utils import Tags
 
 from tamiz.core.estimator import TableClassifier
 from tamiz.core.traits import Cost
 from tamiz.ensembles.members import new_member
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.neighbours import class_rows
-
-if TYPE_CHECKING:
-    from sklearn.utils import Tags
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class ImbalancedClassifier(TableClassifier):

@@ -1,9 +1,7 @@
 """The boosting loop, and the variants that change what each round trains on."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -16,10 +14,8 @@ from tamiz.ensembles.members import support
 from tamiz.ensembles.sources import msmote_source, smote_source
 from tamiz.resampling.neighbours import class_rows
 from tamiz.resampling.synthesis import NOT_FEWER, whole_columns
-
-if TYPE_CHECKING:
-    from tamiz.core.estimator import TableClassifier
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.estimator import TableClassifier
+lazy from tamiz.core.rows import Rows
 
 # Losses this near to 0 or to a half count as exactly that.
 _ROUNDING = 1e-12

@@ -1,8 +1,7 @@
 """Several boosters, each on its own undersample (Liu, Wu and Zhou 2009)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -11,12 +10,8 @@ from tamiz.core.stored import stored
 from tamiz.ensembles.base import undersample
 from tamiz.ensembles.boosting import Booster
 from tamiz.resampling.neighbours import class_rows
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from tamiz.core.rows import Rows
-    from tamiz.core.traits import Size
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.core.traits import Size
 
 
 @stored("easy-ensemble")

@@ -1,16 +1,12 @@
 """One member of an ensemble, whatever kind of classifier it is."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tamiz.core.foreign import as_member
 from tamiz.trees import C45Classifier
-
-if TYPE_CHECKING:
-    from tamiz.core.estimator import TableClassifier
+lazy from tamiz.core.estimator import TableClassifier
 
 
 def new_member(estimator: Any, rng: np.random.Generator) -> TableClassifier:

@@ -1,17 +1,12 @@
 """The seeds of the two kinds of SMOTE that ensembles use, found once for all their rounds."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.resampling.neighbours import class_rows, neighbours, neighbours_of_positives, outvoted
 from tamiz.resampling.synthesis import Parents, parents_of
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _K = 5
 

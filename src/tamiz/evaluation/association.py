@@ -1,7 +1,5 @@
 """Which columns carry much the same information, whether they hold numbers or labels."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from scipy.cluster.hierarchy import fcluster, linkage

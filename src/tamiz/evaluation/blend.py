@@ -1,15 +1,9 @@
 """Greedy selection of models to average, with replacement (Caruana et al. 2004)."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.methods.calibration import rare_first
-
-if TYPE_CHECKING:
-    from tamiz.evaluation.metrics import Truth
+lazy from tamiz.evaluation.metrics import Truth
 
 POOL, ROUNDS = 16, 12
 # The choice is repeated hundreds of times, and a dozen weights need no more rows than this.
@@ -89,7 +83,7 @@ class Blender:
         self._distinct = np.sort(list(first.values()))
         self._losses = self._losses[self._distinct]
         # A few rare rows cannot say which of several strong models is best, so each gets a part.
-        n_rare = np.bincount(self._class).min()
+        n_rare = int(np.bincount(self._class).min())
         few = n_classes == 2 and len(allowed) < len(predictions) and n_rare < _FEW_RARE_ROWS
         self._evenly_shared = _WORTH_OF_EVEN_SHARES / max(n_rare, 1) if few else 0.0
 

@@ -1,17 +1,12 @@
 """Resampling whole blocks of rows, and correcting a winner's score for luck."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from tamiz.evaluation.search import Search
+lazy from tamiz.evaluation.search import Search
 
 N_RESAMPLES = 400
 _CELLS_AT_ONCE = 4_000_000

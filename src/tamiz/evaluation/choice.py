@@ -1,19 +1,14 @@
 """The rule by which a model is chosen, and trusted over the baseline or not."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.evaluation.bootstrap import CorrectedGain, corrected_gain
 from tamiz.evaluation.drift import drift_error
 from tamiz.evaluation.goal import UNMET
-
-if TYPE_CHECKING:
-    from tamiz.evaluation.drift import Timeline
-    from tamiz.evaluation.search import Search, Vote
+lazy from tamiz.evaluation.drift import Timeline
+lazy from tamiz.evaluation.search import Search, Vote
 
 # More than the usual two, since the winner has the luckiest level of many.
 _DRIFT_ERRORS = 2.5

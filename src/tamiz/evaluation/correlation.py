@@ -4,8 +4,6 @@ Claims rest on ranks. Pearson's p-value is reported too, but one row that is ext
 columns can make it as small as it likes.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import combinations
 

@@ -4,18 +4,13 @@ A series that wanders stays on one side of a forecast for block after block. A m
 happens to be nearer than the baseline's then wins in every block, and has shown nothing.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from tamiz.evaluation.verdict import Difference, Evidence, gain_of
-
-if TYPE_CHECKING:
-    from tamiz.evaluation.metrics import Truth
+lazy from tamiz.evaluation.metrics import Truth
 
 _CLEARLY = 3.0
 _SHIFTS, _WEIGHTS = np.polynomial.hermite_e.hermegauss(5)

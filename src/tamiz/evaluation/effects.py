@@ -1,7 +1,5 @@
 """How a model's mean prediction moves with one input: partial dependence (Friedman 2001)."""
 
-from __future__ import annotations
-
 import numpy as np
 
 _QUANTILES = np.linspace(0.02, 0.98, 15)

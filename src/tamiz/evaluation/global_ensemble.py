@@ -1,21 +1,15 @@
 """One intersection for all data sets (Fernández-Gómez et al. 2017), from validation rows."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.ranking import ranks
 from tamiz.evaluation.search import distinct_models, events_hit
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.evaluation.metrics import Truth
+lazy from tamiz.evaluation.metrics import Truth
 
 MAX_SURVIVORS = 15
 _MAX_ROUNDS = 6

@@ -1,7 +1,5 @@
 """What a study asks of an alarm, and the threshold that serves it best."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

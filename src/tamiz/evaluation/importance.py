@@ -4,8 +4,6 @@ This is permutation importance (Breiman 2001). Related inputs are shuffled toget
 Michel and Saint-Pierre 2015): one at a time, each would cover for the others and seem idle.
 """
 
-from __future__ import annotations
-
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """Intervals for new predictions, from the errors made on held-out rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any

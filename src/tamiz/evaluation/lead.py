@@ -1,13 +1,8 @@
 """How far one model leads another on the same rows, in standard errors."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
-if TYPE_CHECKING:
-    from tamiz.evaluation.metrics import Truth
+lazy from tamiz.evaluation.metrics import Truth
 
 ADDITIVE = ("accuracy", "balanced_accuracy", "mae", "rae", "rmse")
 """The metrics that rise and fall with a sum over the rows."""

@@ -1,7 +1,5 @@
 """Scores for many models and many resamples at once. An undefined score is NaN."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple

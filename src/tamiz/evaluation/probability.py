@@ -1,7 +1,5 @@
 """Scores and diagnostic curves for probability forecasts."""
 
-from __future__ import annotations
-
 import numpy as np
 
 _RELIABILITY_EDGES = np.array([0, 0.02, 0.05, 0.1, 0.2, 0.35, 0.5, 0.7, 0.9, 1])

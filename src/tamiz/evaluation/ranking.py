@@ -1,17 +1,12 @@
 """Comparing methods across data sets by rank (Demšar 2006)."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import stats
 
 from tamiz.evaluation.verdict import ALPHA
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 @dataclass(frozen=True)

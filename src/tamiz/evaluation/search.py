@@ -1,10 +1,8 @@
 """Choosing a model, or a vote among models, from stored validation predictions."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,9 +11,6 @@ from tamiz.evaluation.blend import Blender, class_scores, tilted
 from tamiz.evaluation.goal import Goal, best_threshold
 from tamiz.evaluation.lead import ADDITIVE, lead_in_errors
 from tamiz.evaluation.metrics import COUNT_METRICS, Counts, Truth, direction
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 POOL = 10
 MAX_MEMBERS = 7

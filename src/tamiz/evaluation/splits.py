@@ -1,7 +1,5 @@
 """Setting test rows aside, and making validation folds inside the rest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from itertools import pairwise
 

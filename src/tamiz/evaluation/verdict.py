@@ -1,18 +1,13 @@
 """Does the searched model beat the baseline on the test rows?"""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy import special
 
 from tamiz.evaluation.bootstrap import block_weights
 from tamiz.evaluation.metrics import Truth, direction
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
 
 ALPHA = 0.05
 MIN_BLOCKS = 10

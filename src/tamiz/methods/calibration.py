@@ -1,7 +1,5 @@
 """Class probabilities from any model's held-out scores."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Any
 

@@ -1,17 +1,19 @@
 """Five clusterings, each of which chooses its own number of clusters."""
 
-from __future__ import annotations
-
 import warnings
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
+lazy from scipy.cluster.hierarchy import fcluster, linkage
+lazy from scipy.spatial.distance import pdist, squareform
+lazy from sklearn.cluster import DBSCAN, KMeans
+lazy from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.manifold import spectral_embedding
+lazy from sklearn.metrics import pairwise_distances_argmin, silhouette_score
 
 from tamiz.core.errors import InputError
 from tamiz.methods.columns import elbow
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
 
 CLUSTERINGS = ("kmeans", "complete", "ward", "spectral", "dbscan")
 MOST_CLUSTERS = 10
@@ -30,15 +32,11 @@ class Clustering(NamedTuple):
 
 def nearest(points: np.ndarray, anchors: np.ndarray) -> np.ndarray:
     """The position of the anchor nearest to each point."""
-    from sklearn.metrics import pairwise_distances_argmin
-
     return pairwise_distances_argmin(points, anchors) if len(points) else np.empty(0, np.int64)
 
 
 def cluster(points: np.ndarray, method: str, seed: int) -> Clustering:
     """At least two clusters. Noise and the members of tiny clusters are not anchors."""
-    from scipy.spatial.distance import pdist, squareform
-
     if len(points) < 2 * LEAST_MEMBERS:
         raise InputError(f"Clustering needs {2 * LEAST_MEMBERS} training rows. Use 'quantiles'.")
     distances = squareform(pdist(points))
@@ -74,8 +72,6 @@ def _without_tiny(labels: np.ndarray) -> np.ndarray:
 def _by_silhouette(
     points: np.ndarray, distances: np.ndarray, method: str, seed: int
 ) -> tuple[np.ndarray, dict[str, Any]]:
-    from sklearn.metrics import silhouette_score
-
     most = min(MOST_CLUSTERS, len(points) // LEAST_MEMBERS, len(np.unique(points, axis=0)))
     cut, diagnostics = _cutter(points, distances, method, most, seed)
     tried = []
@@ -98,10 +94,6 @@ def _cutter(
     points: np.ndarray, distances: np.ndarray, method: str, most: int, seed: int
 ) -> tuple[Callable[[int], np.ndarray], dict[str, Any]]:
     """A function from k to labels, with the work that every k shares already done."""
-    from scipy.cluster.hierarchy import fcluster, linkage
-    from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
-    from sklearn.manifold import spectral_embedding
 
     def k_means(space: np.ndarray, k: int) -> np.ndarray:
         with warnings.catch_warnings():
@@ -122,8 +114,6 @@ def _cutter(
 
 def _by_density(distances: np.ndarray) -> tuple[np.ndarray, dict[str, Any]]:
     """DBSCAN with eps at the bend of the neighbour curve, or lower if that joins nearly all."""
-    from sklearn.cluster import DBSCAN
-
     curve = np.sort(np.partition(distances, NEIGHBOUR, axis=1)[:, NEIGHBOUR])
     bend = elbow(curve) or len(curve) - 1
     best = (-1.0, 0.0, np.empty(0))

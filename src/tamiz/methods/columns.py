@@ -1,15 +1,11 @@
 """Columns named by a parameter, and the elbow of a curve."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tamiz.core.errors import InputError
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 def column_position(owner: Any, parameter: str, rows: Rows) -> int:

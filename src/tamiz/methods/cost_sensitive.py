@@ -1,8 +1,7 @@
 """Classifiers for which missing a row costs more the rarer its class is."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from scipy.optimize import minimize
@@ -17,11 +16,7 @@ from tamiz.ensembles.base import ImbalancedClassifier
 from tamiz.methods.fitting import NOT_CONVERGED
 from tamiz.methods.network import network_outputs, train_network
 from tamiz.trees import C45Classifier
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # The hinge's corner is rounded over this much of the margin, so that it has a gradient.
 _CORNER = 0.05

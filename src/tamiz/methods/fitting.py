@@ -1,21 +1,17 @@
 """Small duties around a fit: notes, seeds, threads and warnings."""
 
-from __future__ import annotations
-
 import warnings
+from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from threadpoolctl import ThreadpoolController
 
 from tamiz.core.estimator import generator
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
 
 NOT_CONVERGED = "The solver stopped at its iteration limit, so the fit is approximate."
 _LIMITED = ContextVar("limited", default=False)

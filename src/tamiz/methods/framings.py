@@ -1,10 +1,8 @@
 """Turning a numeric target into classes, and measuring how much of it they keep."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -14,9 +12,7 @@ from tamiz.core.parameters import check_choice
 from tamiz.methods.clusters import CLUSTERINGS, cluster, nearest
 from tamiz.methods.fitting import one_thread, sample_positions, seed_from
 from tamiz.methods.preparations.selection import share_explained
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 FRAMINGS = ("quantiles", *CLUSTERINGS)
 CLUSTERED_ROWS = 1500  # time and memory grow with its square

@@ -1,18 +1,14 @@
 """The table of names: every method, and the class that carries it out."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cache
 from importlib import import_module
 from inspect import signature
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 from tamiz.core.errors import InputError
-
-if TYPE_CHECKING:
-    from tamiz.core.traits import Traits
+lazy from tamiz.core.traits import Traits
 
 
 @dataclass(frozen=True)

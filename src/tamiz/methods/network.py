@@ -1,7 +1,5 @@
 """A small network trained one row at a time, which scikit-learn's does a hundred times slower."""
 
-from __future__ import annotations
-
 import math
 from itertools import pairwise
 

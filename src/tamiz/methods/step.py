@@ -1,18 +1,11 @@
 """What a preparation is: a step between the table and the method."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from sklearn.base import BaseEstimator
+lazy import numpy as np
 
 from tamiz.core.traits import Cost, Traits
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from tamiz.core.rows import Rows
-    from tamiz.core.schema import Schema
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.core.schema import Schema
 
 
 class Step(Traits, BaseEstimator):

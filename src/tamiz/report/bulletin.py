@@ -1,15 +1,9 @@
 """A forecast's one-page bulletin."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz import __version__
 from tamiz.report.page import fill
 from tamiz.report.sentences import forecast as words
-
-if TYPE_CHECKING:
-    from tamiz.runs.forecast import Forecasts
+lazy from tamiz.runs.forecast import Forecasts
 
 MARK = "tamiz-forecast-bulletin"
 """In every bulletin, so that a later forecast knows that it may replace the files beside it."""

@@ -1,24 +1,19 @@
 """The house style, and turning a chart into SVG."""
 
-from __future__ import annotations
-
 import io
 import re
 import warnings
+from collections.abc import Iterable
 from dataclasses import dataclass
 from importlib import import_module
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import matplotlib as mpl
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
 from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from matplotlib.axes import Axes
-    from matplotlib.axis import Axis
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.axis import Axis
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = (

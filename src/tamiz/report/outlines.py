@@ -1,7 +1,5 @@
 """The world's coasts and borders, from Natural Earth."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 import numpy as np

@@ -1,10 +1,12 @@
 """report.html and its figures, from a study's findings."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Callable, Iterable
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from os import PathLike
+from pathlib import Path
+from types import ModuleType
+from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
@@ -17,13 +19,7 @@ from tamiz.runs.folder import Document, RunFolder
 from tamiz.runs.run import Run
 from tamiz.tables.examples import TABLES
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-    from os import PathLike
-    from pathlib import Path
-    from types import ModuleType
-
-    Map = Callable[[Callable[[Request], str], list[Request]], Iterable[str]]
+type Map = Callable[[Callable[[Request], str], list[Request]], Iterable[str]]
 
 
 def render(run: Run | str | PathLike[str]) -> Path:

@@ -4,16 +4,15 @@ Samplers follow imbalanced-learn's interface without importing it, which would s
 every worker process.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, OneToOneFeatureMixin
 from sklearn.utils import check_consistent_length, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
+lazy from sklearn.utils import Tags
 
 from tamiz.core.errors import InputError
 from tamiz.core.estimator import encode_inputs
@@ -22,11 +21,7 @@ from tamiz.core.traits import Cost, Traits
 from tamiz.resampling.classes import check_classes, check_parameters, positive_codes
 from tamiz.resampling.decoding import rebuild_inputs, take_rows
 from tamiz.resampling.neighbours import class_rows
-
-if TYPE_CHECKING:
-    from sklearn.utils import Tags
-
-    from tamiz.core.schema import Schema
+lazy from tamiz.core.schema import Schema
 
 
 @dataclass

@@ -1,17 +1,13 @@
 """Which class is the positive one, and checks that samplers and classifiers share."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from tamiz.core.errors import InputError
 from tamiz.core.parameters import check_count, check_number
 from tamiz.core.schema import label_text
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _COUNTS = (
     "k_neighbors",

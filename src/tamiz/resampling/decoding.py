@@ -1,14 +1,11 @@
 """Resampled rows back in the form that the user gave."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 def take_rows(data: Any, index: np.ndarray) -> Any:

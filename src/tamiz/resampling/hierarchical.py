@@ -1,9 +1,5 @@
 """Oversampling with the centroids of a hierarchical clustering."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import pdist
@@ -19,9 +15,7 @@ from tamiz.resampling.synthesis import (
     shortfall,
     whole_columns,
 )
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # Linkage needs every pairwise distance, so more rows than this are clustered by region.
 _REGION = 512

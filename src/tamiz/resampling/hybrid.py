@@ -1,8 +1,6 @@
 """Hybrid samplers, which both add positive rows and clean the result."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -21,9 +19,7 @@ from tamiz.resampling.neighbours import (
 from tamiz.resampling.over import SMOTE
 from tamiz.resampling.search import build_tree, search
 from tamiz.resampling.synthesis import Parents, shortfall
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _SIMILARITY_CUTS = (0.6, 0.65, 0.7, 0.75, 0.8, 0.85, 0.9)
 

@@ -5,17 +5,11 @@ differ by |a - b| / (4 sd), labels by the distance between their class frequenci
 missing cell by 1. With two classes each column becomes one coordinate of a Euclidean space.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.core.moments import moments
 from tamiz.resampling.search import STEP, build_tree, search
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # Lists are found at least this long, so that one search serves every default.
 _SHARED_LENGTH = 5

@@ -1,8 +1,6 @@
 """Oversamplers: keep every row, and add positive rows until the classes are balanced."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from tamiz.core.traits import Cost
 from tamiz.resampling.base import RandomSampler, Sample, Sampler
 from tamiz.resampling.neighbours import class_rows, column_scales, neighbours_of_positives
 from tamiz.resampling.synthesis import NOT_FEWER, Parents, parents_of, shortfall
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class RandomOverSampler(RandomSampler):

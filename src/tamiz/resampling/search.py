@@ -5,8 +5,6 @@ few columns most leaves are skipped; with many, the search becomes a fast exhaus
 Points are float32, NaN where missing, with a multiple of `STEP` columns.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

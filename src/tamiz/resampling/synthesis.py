@@ -1,16 +1,11 @@
 """Making positive rows between existing ones, for the samplers and the ensembles alike."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.resampling.neighbours import class_rows, positive_neighbours
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 NOT_FEWER = "Positive rows were not the fewer, so none were added."
 ONLY_COPIES = "There was only one distinct positive row, so the new rows are copies of it."

@@ -1,12 +1,11 @@
 """Undersamplers: keep every positive row, and drop negative ones."""
 
-from __future__ import annotations
-
 import warnings
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from sklearn.exceptions import ConvergenceWarning
+lazy from sklearn.cluster import KMeans
 
 from tamiz.core.estimator import generator
 from tamiz.core.traits import Cost
@@ -22,9 +21,7 @@ from tamiz.resampling.neighbours import (
     squared_distance,
 )
 from tamiz.resampling.search import build_tree, condense, search
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _FEW_ENOUGH = "Negative rows were already few enough, so none were removed."
 # CPM gives up on a cluster after this many pairs of centres.
@@ -277,8 +274,8 @@ class ClassPurityMaximization(RandomSampler):
             here = points[active]
             far = [squared_distance(here, points[centres[cluster, code]]) for code in (0, 1)]
             side = far[1] < far[0]
-            counts = np.bincount(4 * cluster + 2 * side + y, minlength=4 * len(centres))
-            counts = counts.reshape(-1, 2, 2)  # cluster, side, class
+            flat = np.bincount(4 * cluster + 2 * side + y, minlength=4 * len(centres))
+            counts = flat.reshape(-1, 2, 2)  # cluster, side, class
             purer = counts[:, 0, 0] * counts[:, 1, 1] != counts[:, 0, 1] * counts[:, 1, 0]
             kept.append(centres[purer & (counts[:, 0, 1] == 0), 0])
             failures = np.where(purer, 0, failures + 1)
@@ -360,8 +357,6 @@ class ClusterBasedUnderSampler(Sampler):
         return Sample(_with_positives(rows, negatives[np.argsort(turn, kind="stable")[:wanted]]))
 
     def _cluster(self, rows: Rows, rng: np.random.Generator) -> np.ndarray:
-        from sklearn.cluster import KMeans  # slow to import, and needed only here
-
         seed = int(rng.integers(2**31))
         means = KMeans(min(self.n_clusters, len(rows)), n_init=1, random_state=seed)
         with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):

@@ -1,24 +1,16 @@
 """The user's own advice for each class or range of a target. Tamiz writes none itself."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import label_text
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping, Sequence
-
-    import pandas as pd
-
-    from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.folder import RunFolder
 
 _FILE = "advice.json"
 

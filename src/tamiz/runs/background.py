@@ -1,7 +1,5 @@
 """What a relate run keeps of its past jobs, to try its models on them again."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 
 import numpy as np

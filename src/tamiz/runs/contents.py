@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import html
 from functools import cached_property
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from tamiz.core.calls import python_call
 from tamiz.core.errors import InputError
 from tamiz.runs.folder import FORMAT, Document, RunFolder
-
-if TYPE_CHECKING:
-    from os import PathLike
-
-    import pandas as pd
-
-    from tamiz.runs.results.explanation import Explanation
+lazy from tamiz.runs.migration.results import upgrade_details
+lazy from tamiz.runs.results.documents import from_documents
+lazy from tamiz.runs.results.explanation import Explanation
 
 
 class RunContents:
@@ -49,17 +48,12 @@ class RunContents:
 
     @cached_property
     def findings(self) -> Any:
-        from tamiz.runs.migration.results import upgrade_details
-        from tamiz.runs.results.documents import from_documents
-
         details = self._folder.document("details.json")
         with self._folder.reading("summary.json and details.json"):
             return from_documents(self.summary, upgrade_details(self.summary, details))
 
     @cached_property
     def results(self) -> pd.DataFrame:
-        import pandas as pd
-
         text = dict.fromkeys(["dataset", "name", "parameters", "note"], str)
         with self._folder.reading("results.csv") as path:
             return pd.read_csv(path, dtype=text, keep_default_na=False, na_values="")
@@ -94,8 +88,6 @@ class RunContents:
         dataset : str, optional
             As in `entry`.
         """
-        import pandas as pd
-
         with self._folder.reading(f"predictions/{self._file(dataset)}.parquet") as path:
             return pd.read_parquet(path)
 

@@ -1,7 +1,5 @@
 """Estimates for new jobs that have only some of their columns filled."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

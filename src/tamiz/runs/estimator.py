@@ -1,15 +1,15 @@
 """One model of a run, as a scikit-learn estimator for the user's own code."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.utils import check_array, check_consistent_length, column_or_1d
 from sklearn.utils.validation import check_is_fitted
+lazy from numpy.typing import ArrayLike
+lazy from sklearn.utils import Tags
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import Schema, is_nominal, label_text
@@ -23,12 +23,7 @@ from tamiz.tables.encoding import encode_like
 from tamiz.tables.new_rows import read_like
 from tamiz.tables.options import TableOptions
 from tamiz.tables.records import DATES, LABELS
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-    from sklearn.utils import Tags
-
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.runs.models import SavedModels
 
 # Parameters that tie a step to one of the run's own columns.
 _COLUMN_PARAMETERS = {"time", "size", "kind"}

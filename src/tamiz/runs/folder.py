@@ -1,21 +1,21 @@
 """The run folder: claimed by one study, written safely, and resumed."""
 
-from __future__ import annotations
-
 import json
 import re
 import shutil
 import tomllib
 import unicodedata
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
+
+lazy import tomli_w
+lazy from filelock import FileLock, Timeout
 
 from tamiz.core.errors import InputError
 from tamiz.core.files import UNFINISHED, is_held, write_whole
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-    from pathlib import Path
+lazy from tamiz.runs import storage
 
 FORMAT = 2
 
@@ -100,8 +100,6 @@ class RunFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Hold the folder for writing. The system frees it if the process dies."""
-        from filelock import FileLock, Timeout
-
         if link := next((path for path in self.path.rglob("*") if path.is_symlink()), None):
             raise InputError(
                 f"{link} is a link, and writing through it could change other files. "
@@ -127,8 +125,6 @@ class RunFolder:
     @contextmanager
     def claimed(self, record: Document, defaults: Document) -> Iterator[None]:
         """Hold the folder for this study."""
-        import tomli_w
-
         with self.locked():
             self.check(record, defaults)
             if not self._held_record():
@@ -163,13 +159,9 @@ class RunFolder:
         return True
 
     def save_result(self, key: str, result: Any) -> None:
-        from tamiz.runs import storage
-
         self.write(f"{_WORK}/{key}.zip", storage.dumps(result))
 
     def result(self, key: str) -> Any:
-        from tamiz.runs import storage
-
         return storage.load(self.path / _WORK / f"{key}.zip")
 
     def finish(self, summary: Document) -> None:

@@ -1,10 +1,9 @@
 """Forecasts as a list of entries, from a catalog alone or for the data sets of a `quake` run."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 import numpy as np
 import pandas as pd
@@ -18,15 +17,11 @@ from tamiz.seismic.forecasting.issuing import Forecaster, Request
 from tamiz.seismic.forecasting.results import model_name
 from tamiz.seismic.options import EventOptions
 from tamiz.seismic.quality import day_text
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from tamiz.runs.models import SavedModels
-    from tamiz.seismic.forecasting.known import Known
-    from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
-    from tamiz.seismic.question import Question
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.seismic.forecasting.known import Known
+lazy from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
+lazy from tamiz.seismic.question import Question
+lazy from tamiz.seismic.zones import Zone
 
 _MAGNITUDE_SLACK = 0.25
 

@@ -1,21 +1,15 @@
 """The columns that a run's models ask for, described so that a form can be built from them."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.tables.cells import unaccented
 from tamiz.tables.records import DATES, LABELS, NUMBERS
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.runs.models import SavedModels
-    from tamiz.tables.records import ColumnRecord
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.tables.records import ColumnRecord
 
 # The names of the east and north coordinates, and whether they may be degrees.
 _AXES = [

@@ -1,10 +1,8 @@
 """The models that a run folder keeps for one data set, and predicting with them."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -19,14 +17,12 @@ from tamiz.methods.fitting import one_thread
 from tamiz.methods.names import METHODS
 from tamiz.runs.background import Background
 from tamiz.runs.storage import storable
-
-if TYPE_CHECKING:
-    from tamiz.core.schema import Schema
-    from tamiz.engine.cells import Cell
-    from tamiz.evaluation.intervals import Intervals
-    from tamiz.evaluation.search import Vote
-    from tamiz.methods.calibration import Calibration
-    from tamiz.tables.records import ColumnRecord
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.engine.cells import Cell
+lazy from tamiz.evaluation.intervals import Intervals
+lazy from tamiz.evaluation.search import Vote
+lazy from tamiz.methods.calibration import Calibration
+lazy from tamiz.tables.records import ColumnRecord
 
 
 @stored("saved-models")

@@ -4,12 +4,10 @@ The study scored its models with the other columns known, which says nothing abo
 only its size. So each set of given columns gets a cross-validation, and a choice, of its own.
 """
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
@@ -27,10 +25,8 @@ from tamiz.evaluation.splits import FEWEST_ROWS
 from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.methods.fitting import sample_positions
 from tamiz.methods.names import look_up
-
-if TYPE_CHECKING:
-    from tamiz.engine.cells import Cell
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.engine.cells import Cell
+lazy from tamiz.runs.models import SavedModels
 
 QUICK_METHODS = ("linear", "m5p")
 RATIO = "size-ratio"

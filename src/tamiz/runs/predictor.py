@@ -1,12 +1,10 @@
 """Predictions for new rows, from a saved run."""
 
-from __future__ import annotations
-
 import re
 import warnings
 from collections import defaultdict
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,10 +16,8 @@ from tamiz.runs.partial_inputs import PartialInputs
 from tamiz.tables.encoding import encode_like
 from tamiz.tables.files import naming
 from tamiz.tables.new_rows import read_like
-
-if TYPE_CHECKING:
-    from tamiz.runs.models import SavedModels
-    from tamiz.tables.options import TableOptions
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.tables.options import TableOptions
 
 
 class Predictor:

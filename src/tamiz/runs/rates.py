@@ -1,12 +1,10 @@
 """The models that a backtest keeps, and their rate at any time and place."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
+lazy from numpy.typing import ArrayLike
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
@@ -18,9 +16,6 @@ from tamiz.seismic.spacetime.model import Model
 from tamiz.seismic.spacetime.process import Process
 from tamiz.seismic.zones import Zone
 from tamiz.tables.dates import read_date
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
 
 
 @stored("backtest.models")
@@ -53,7 +48,7 @@ class RateModels:
 def _points(latitudes: ArrayLike, longitudes: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
     try:
         north, east = np.broadcast_arrays(np.array(latitudes, float), np.array(longitudes, float))
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         raise InputError(
             "The latitudes and longitudes must be numbers, and as many of one as of the other."
         ) from None

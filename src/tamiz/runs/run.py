@@ -4,7 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy import numpy as np
+lazy import pandas as pd
+lazy from numpy.typing import ArrayLike
 
 from tamiz.core.calls import python_call
 from tamiz.core.errors import InputError
@@ -12,19 +16,17 @@ from tamiz.runs.contents import RunContents
 from tamiz.runs.folder import Document
 from tamiz.seismic.options import EventOptions
 from tamiz.tables.options import CatalogOptions, ReadingOptions, TableOptions
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-    from numpy.typing import ArrayLike
-
-    from tamiz.runs.advice import Advice, Case, Cases
-    from tamiz.runs.estimator import RunClassifier, RunRegressor
-    from tamiz.runs.forecast import Forecasts
-    from tamiz.runs.models import SavedModels
-    from tamiz.runs.predictor import Predictor
-
-AnyReading = TypeVar("AnyReading", bound=ReadingOptions)
+lazy from tamiz.runs import storage
+lazy from tamiz.runs.advice import Advice, Case, Cases, checked, read, save, with_advice
+lazy from tamiz.runs.estimates import estimate_jobs
+lazy from tamiz.runs.estimator import RunClassifier, RunRegressor, as_estimator
+lazy from tamiz.runs.forecast import Forecasts, forecast_zones
+lazy from tamiz.runs.migration.columns import column_records
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.runs.predictor import Predictor, Reading, predict_table
+lazy from tamiz.seismic.catalogs.reading import read_catalog
+lazy from tamiz.seismic.forecasting.issuing import Request
+lazy from tamiz.seismic.forecasting.known import Known
 
 
 class Run(RunContents):
@@ -90,8 +92,6 @@ class Run(RunContents):
         >>> cross_val_score(model, table[["dose"]], table["crop"], cv=3).round(2).tolist()
         [1.0, 1.0, 1.0]
         """
-        from tamiz.runs.estimator import as_estimator
-
         if self.study not in ("compare", "noise"):
             raise InputError(f"A {self.study} run has no estimator. Use `tamiz.compare` for one.")
         return as_estimator(self._predictor(dataset).holding(model).models, model)
@@ -135,9 +135,6 @@ class Run(RunContents):
         >>> run.predict(pd.DataFrame({"dose": [10.0]}))["prediction"].round(1).tolist()
         [23.0]
         """
-        from tamiz.runs.estimates import estimate_jobs
-        from tamiz.runs.predictor import Reading, predict_table
-
         if self.study in ("quake", "backtest"):
             raise InputError(
                 f"{self.path} is an earthquake run. Use `tamiz forecast` with a catalog."
@@ -175,8 +172,6 @@ class Run(RunContents):
         >>> run.predict(pd.DataFrame({"wind": [10, 40]}))["advice"].tolist()
         ['One crew.', 'Call for aircraft.']
         """
-        from tamiz.runs.advice import checked, save
-
         cases = advice.items() if isinstance(advice, Mapping) else advice
         given = checked(cases, self.models(dataset).classes)
         save(self._folder, self.entry(dataset)["name"], given)
@@ -190,13 +185,9 @@ class Run(RunContents):
         dataset : str, optional
             As in `entry`.
         """
-        from tamiz.runs.advice import read
-
         return read(self._folder).get(self.entry(dataset)["name"], [])
 
     def _advised(self, predicted: pd.DataFrame, *datasets: str | None) -> pd.DataFrame:
-        from tamiz.runs.advice import read, with_advice
-
         saved, entries = read(self._folder), map(self.entry, datasets)
         by_target = {e["target"]: saved[e["name"]] for e in entries if e["name"] in saved}
         return with_advice(predicted, by_target)
@@ -221,11 +212,6 @@ class Run(RunContents):
             `expected`, `alarm`, `notes` and more. A zone that the catalog does not cover has None
             for its figures, and the reason in `notes`.
         """
-        from tamiz.runs.forecast import forecast_zones
-        from tamiz.seismic.catalogs.reading import read_catalog
-        from tamiz.seismic.forecasting.issuing import Request
-        from tamiz.seismic.forecasting.known import Known
-
         studied = self.zone_models()
         known = Known.by(read_catalog(*catalogs, **self.reading(reading)), at)
         return forecast_zones(known, [], EventOptions(), Request(), studied)
@@ -271,9 +257,6 @@ class Run(RunContents):
         >>> bool(offshore > 100 * inland)
         True
         """
-        from tamiz.runs import storage
-        from tamiz.seismic.catalogs.reading import read_catalog
-
         if self.study != "backtest":
             raise InputError(f"{self.path} is not a backtest. Run `tamiz backtest` on the catalog.")
         events = read_catalog(
@@ -288,10 +271,6 @@ class Run(RunContents):
         return {}
 
     def _predictor(self, dataset: str | None) -> Predictor:
-        from tamiz.runs import storage
-        from tamiz.runs.migration.columns import column_records
-        from tamiz.runs.predictor import Predictor
-
         file = self._file(dataset)
         if file not in self._predictors:
             with self._folder.reading(f"models/{file}.zip") as path:
@@ -301,7 +280,7 @@ class Run(RunContents):
                 self._predictors[file] = Predictor(models)
         return self._predictors[file]
 
-    def _own_reading(self, kind: type[AnyReading]) -> AnyReading:
+    def _own_reading[Kind: ReadingOptions](self, kind: type[Kind]) -> Kind:
         with self._folder.reading("study.toml"):
             return kind.checked(self.settings.get("reading", {}))
 

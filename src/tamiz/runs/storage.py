@@ -4,24 +4,20 @@ A file is a zip archive of `contents.json`, one `.npy` file for each type of arr
 them all. Objects are named by their tags and hold their declared fields (`tamiz.core.stored`).
 """
 
-from __future__ import annotations
-
 import hashlib
 import io
 import json
 import math
 import zipfile
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from tamiz.core.errors import InputError, printable
 from tamiz.core.stored import record_of, record_tagged
 from tamiz.runs.migration.models import upgrade
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 FORMAT = 2
 _CONTENTS, _DIGEST = "contents.json", "sha256"

@@ -3,8 +3,6 @@
 They serve to describe a catalog and to outline a sequence. No model's rate depends on them.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from tamiz.core.compiled import compiled

@@ -1,7 +1,5 @@
 """The probability above which an alarm is raised, and what the alarms then catch."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,19 +1,14 @@
 """The magnitude of completeness Mc, and how it changes through time."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.schema import to_days
 from tamiz.seismic.features.completeness import TOLERANCE, is_complete, lower_edge, magnitude_step
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 NOTABLE_CHANGE = 0.25
 """Estimates of Mc that differ by less than this may differ by chance."""
@@ -186,4 +181,4 @@ def _stopped_listing(before: np.ndarray, after: np.ndarray) -> bool:
 def new_years(first: float, last: float) -> np.ndarray:
     """Each 1 January after day `first` and up to day `last`, in days since 1970."""
     years = np.floor([first, last]).astype("datetime64[D]").astype("datetime64[Y]")
-    return np.arange(years[0] + 1, years[1] + 1).astype("datetime64[D]").astype(float)
+    return (np.arange(*years) + np.timedelta64(1, "Y")).astype("datetime64[D]").astype(float)

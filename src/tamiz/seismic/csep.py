@@ -5,8 +5,6 @@ of events, their places or their magnitudes. Simulated events are given end to e
 `catalogs` holding the number of the catalog that each belongs to.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,10 +1,7 @@
 """The temporal ETAS model (Ogata 1988) and the chance that it gives to a target earthquake."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -12,9 +9,7 @@ from tamiz.core.errors import InputError
 from tamiz.core.stored import stored
 from tamiz.seismic.likelihood import Likelihood, mean_productivity
 from tamiz.seismic.omori import Decay, omori
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
+lazy from tamiz.seismic.history import History
 
 # No probability is nearer than this to 0 or 1, so one row costs at most 10 bits.
 PROBABILITY_FLOOR = 1e-3

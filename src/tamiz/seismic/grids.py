@@ -1,17 +1,12 @@
 """The cells, regular in latitude and longitude, on which forecasts are mapped and tested."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 
 from tamiz.seismic.outlines import EARTH_RADIUS_KM, near
-
-if TYPE_CHECKING:
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.zones import Zone
 
 # A point on a line of the grid belongs to the cell north or east of it, despite rounding.
 _NUDGE = 1e-7

@@ -1,19 +1,13 @@
 """The events of one zone that rows, labels and models are made from."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.schema import to_days
 from tamiz.seismic.features.completeness import TOLERANCE, is_complete, lower_edge
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.zones import Zone
 
 
 @dataclass(frozen=True)

@@ -6,12 +6,11 @@ rate R b ln(10) x exp(-T R x), and all events at (1 - exp(-T R)) / T. Between tw
 last rate is taken at the mean of R. As T goes to 0 this is the likelihood of Ogata (1988).
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 
 import numpy as np
+lazy from scipy.optimize import minimize
 
 from tamiz.core.compiled import compiled
 from tamiz.seismic.omori import NODES, SMALLEST_C, Decay, omori
@@ -64,7 +63,6 @@ class Likelihood:
 
     def maximise(self) -> tuple[float, Point]:
         """The highest log-likelihood and its point, searched from a low and a high alpha."""
-        from scipy.optimize import minimize  # slow to import, and forecasts do not need it
 
         def objective(scaled: np.ndarray) -> tuple[float, np.ndarray]:
             value, gradient = self.evaluate(Point(*scaled * _SCALE))
@@ -123,7 +121,7 @@ class Likelihood:
             log_ratio=0.0,
             alpha=_LN10 * by_alpha @ terms,
             log_c=-c * by_term @ NODES,
-            p=by_term @ np.log(NODES),
+            p=float(by_term @ np.log(NODES)),
             b=n / point.b + _LN10 * (by_b - total),
             log_blind=blind * by_blind,
         )

@@ -4,8 +4,6 @@
 log s, with one term for each factor of e, gives it to about 0.1% from seconds to decades.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

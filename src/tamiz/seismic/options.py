@@ -1,7 +1,5 @@
 """The options that every seismic command has. Importing them loads no numerical library."""
 
-from __future__ import annotations
-
 import math
 import os
 from dataclasses import dataclass
@@ -10,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from tamiz.core.options import Options, listed, option
+lazy from tamiz.tables.dates import read_date
 
 QUESTION, EVENTS = "What to forecast", "Which events to use"
 
@@ -21,8 +20,6 @@ def date_text(value: Any) -> str:
 
 def day_of(text: str, flag: str) -> float:
     """An option's date in days since 1970."""
-    from tamiz.tables.dates import read_date
-
     moment = read_date(text, flag)
     return (moment - moment.fromtimestamp(0, "UTC")).total_seconds() / 86_400
 

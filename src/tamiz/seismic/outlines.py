@@ -4,18 +4,14 @@ An outline is a Shapely polygon with longitude as x and latitude as y, so its ed
 in plain degrees, as GeoJSON's are. Across the date line its longitudes run on past ±180.
 """
 
-from __future__ import annotations
-
-from typing import TypeAlias
-
 import numpy as np
 import shapely
 
 EARTH_RADIUS_KM = 6371.0
 
-Outline: TypeAlias = shapely.Polygon | shapely.MultiPolygon
-Rings: TypeAlias = tuple[tuple[tuple[float, float], ...], ...]
-Degrees: TypeAlias = np.ndarray | float
+type Outline = shapely.Polygon | shapely.MultiPolygon
+type Rings = tuple[tuple[tuple[float, float], ...], ...]
+type Degrees = np.ndarray | float
 
 _HULL_MARGIN, _MARGIN_SHARE = 0.1, 0.01
 # A catalog that leaves no wider band of longitudes empty goes round the world.

@@ -1,7 +1,5 @@
 """Reading a zone's polygon from GeoJSON, or from a table of its corners."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 

@@ -1,18 +1,13 @@
 """What a seismologist checks before trusting a catalog: b, Mc through time, types and gaps."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.schema import from_days, to_days
 from tamiz.seismic.completeness import NOTABLE_CHANGE, BValue, Period, Recording, in_calm
 from tamiz.seismic.features.completeness import is_complete
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _CURVE_EVENTS = 30
 _NOTABLE_BEND = 0.15

@@ -1,20 +1,14 @@
 """What a `quake` study asks of one zone, and the inputs from which it is answered."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.stored import stored
 from tamiz.seismic.features.indicators import indicators
 from tamiz.seismic.history import History
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.zones import Zone
 
 
 @stored("question")

@@ -1,7 +1,5 @@
 """From a catalog and a zone to the events that are modelled. Every seismic command starts here."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 
@@ -101,9 +99,9 @@ def select_events(
             f"{magnitudes[learned].max():g}. Lower --mc, or leave it out."
         )
     quality = Quality.of(judged, learned, mc, delta_m)
-    if known.sum() > own.sum():
+    if known.sum() > (n_own := int(own.sum())):
         notices.append(
-            f"The zone has only {counted(own.sum(), 'event')} to judge completeness and b by, so "
+            f"The zone has only {counted(n_own, 'event')} to judge completeness and b by, so "
             f"the {known.sum():,} within {circle.radius_km:,.0f} km of its centre were used."
         )
     if given is None and start > days[0]:

@@ -1,16 +1,10 @@
 """Catalogs drawn from ETAS, whose truth is known."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
 from tamiz.core.errors import InputError
-
-if TYPE_CHECKING:
-    from tamiz.seismic.etas import Etas
+lazy from tamiz.seismic.etas import Etas
 
 
 def simulate_catalog(

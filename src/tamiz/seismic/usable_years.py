@@ -1,19 +1,13 @@
 """Choosing the first year to learn from, and the Mc that holds from then on."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.special import xlogy
+lazy import pandas as pd
 
 from tamiz.core.schema import to_days
 from tamiz.seismic.aftershocks import is_aftershock
 from tamiz.seismic.completeness import NOTABLE_CHANGE, Recording, new_years
 from tamiz.seismic.features.completeness import TOLERANCE
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _YEAR = 365.25
 _SPARSE = 1 / 3

@@ -1,15 +1,14 @@
 """The circles and polygons within which earthquakes are studied."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 import shapely
+lazy from numpy.typing import ArrayLike
 
 from tamiz.core.errors import InputError
 from tamiz.core.stored import stored
@@ -27,11 +26,6 @@ from tamiz.seismic.outlines import (
 )
 from tamiz.seismic.polygon_files import is_polygon_file, read_polygon
 from tamiz.tables.cells import unaccented
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from numpy.typing import ArrayLike
 
 _MOST_DRAWS = 1_000_000
 

@@ -1,7 +1,5 @@
 """Weka's ARFF and KEEL's .dat, which declare each column's type in a header."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass

@@ -4,9 +4,7 @@ The values decide wherever they can. Ten sites and ten treatments can hold the s
 though, and then the heading decides.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,9 +20,7 @@ from tamiz.tables.likeness import (
     label_means,
     likeness,
 )
-
-if TYPE_CHECKING:
-    from tamiz.tables.likeness import Likeness, Scores
+lazy from tamiz.tables.likeness import Likeness, Scores
 
 _FEWEST_NAMED = {Heading.BATCH: 5, Heading.YEAR: 5, Heading.ID: 10, Heading.TIME: 10}
 _FEWEST_UNNAMED, _MANY_UNNAMED = 6, 16

@@ -1,7 +1,5 @@
 """A table whose cells have been found but not yet interpreted."""
 
-from __future__ import annotations
-
 import difflib
 import unicodedata
 from collections import Counter

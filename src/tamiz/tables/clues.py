@@ -1,7 +1,5 @@
 """What sets a row apart from a table's data, before its arithmetic is looked at."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

@@ -1,7 +1,5 @@
 """How likely a row of data is to equal, by chance, a statistic of other rows."""
 
-from __future__ import annotations
-
 import warnings
 
 import numpy as np

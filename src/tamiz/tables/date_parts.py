@@ -1,11 +1,11 @@
 """The columns that together give a row's date, such as a year, a month and a day."""
 
-from __future__ import annotations
-
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
+lazy import numpy as np
 
 from tamiz.core.clock import time_from
 from tamiz.core.schema import Schema, is_nominal
@@ -13,11 +13,6 @@ from tamiz.tables.cells import unaccented
 from tamiz.tables.dates import MONTHS
 from tamiz.tables.headings import Heading, heading_kind, heading_unit
 from tamiz.tables.likeness import is_whole
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Sequence
-
-    import numpy as np
 
 # What can follow each unit, best first, with the range of its greatest value. Days that stop at 7
 # are those of a week, and not of a month.

@@ -1,7 +1,5 @@
 """Dates and times in their usual spellings, English and Spanish."""
 
-from __future__ import annotations
-
 import re
 
 import pandas as pd

@@ -1,18 +1,13 @@
 """New rows under the codes of the training rows."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tamiz.core.schema import label_text
 from tamiz.tables.cells import fold
-
-if TYPE_CHECKING:
-    from tamiz.core.schema import Schema
+lazy from tamiz.core.schema import Schema
 
 
 def _loosely(label: str) -> str:

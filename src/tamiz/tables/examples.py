@@ -1,7 +1,5 @@
 """A real table that comes with Tamiz."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 from typing import NamedTuple

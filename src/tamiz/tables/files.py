@@ -1,7 +1,5 @@
 """A file's bytes, and the limits on how much is read."""
 
-from __future__ import annotations
-
 import codecs
 import gzip
 import io
@@ -78,7 +76,7 @@ def opened(path: Path) -> Iterator[io.BufferedReader]:
         raise InputError("there is no such file. Check its name and folder.") from None
     except IsADirectoryError:
         raise InputError("this is a folder. Name a file inside it.") from None
-    except (gzip.BadGzipFile, EOFError, zlib.error):
+    except gzip.BadGzipFile, EOFError, zlib.error:
         raise InputError("the gzip file is damaged or cut short. Get a fresh copy.") from None
     except OSError as error:
         raise InputError(f"it cannot be opened ({error.strerror}).") from None
@@ -143,7 +141,7 @@ def _decoded_as(content: bytes, encoding: str) -> str:
             f"row {line} is not {encoding} text. Retype its accents and symbols or, if the whole "
             "file is in another encoding, name that with --encoding."
         ) from None
-    except (LookupError, ValueError):
+    except LookupError, ValueError:
         raise InputError(
             f"--encoding cannot be {encoding!r}. Use a name such as utf-8, cp1250 or shift_jis."
         ) from None

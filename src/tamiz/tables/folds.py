@@ -1,7 +1,5 @@
 """Recognising KEEL's partitions, named like glass4-5-1tra.dat and glass4-5-1tst.dat."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path

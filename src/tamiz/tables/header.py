@@ -1,7 +1,5 @@
 """Column names and units from a header of one or several rows."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise

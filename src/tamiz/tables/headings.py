@@ -1,7 +1,5 @@
 """What a column's heading says of it, where its values alone cannot tell."""
 
-from __future__ import annotations
-
 import re
 from enum import Enum
 

@@ -1,7 +1,5 @@
 """Dates in the patterns of Java's SimpleDateFormat, which ARFF uses."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime, timedelta
 
@@ -30,7 +28,7 @@ def read_java_dates(texts: pd.Index, pattern: str) -> pd.DatetimeIndex:
         match = regex.fullmatch(text.strip()) if isinstance(text, str) else None
         try:
             times.append(_time(dict(zip(letters, match.groups(), strict=True))) if match else None)
-        except (KeyError, ValueError, OverflowError):
+        except KeyError, ValueError, OverflowError:
             times.append(None)
     return pd.DatetimeIndex(times, dtype="datetime64[us]")
 

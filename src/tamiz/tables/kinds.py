@@ -1,7 +1,5 @@
 """Deciding whether a column of text holds numbers, dates or labels, and reading it so."""
 
-from __future__ import annotations
-
 import re
 
 import numpy as np

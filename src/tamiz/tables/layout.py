@@ -1,7 +1,5 @@
 """Finding the table among a sheet's titles, units, blank rows and footnotes."""
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Collection, Iterator, Sequence

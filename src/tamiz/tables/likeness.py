@@ -1,17 +1,13 @@
 """How much alike rows are that share a label, or that are near each other in some order."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
 from tamiz.core.schema import is_nominal
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 # So many batches, or times, leave enough in the test rows for a verdict. Fewer are used only when
 # the target is seen to depend on them.

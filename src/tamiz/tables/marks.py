@@ -1,7 +1,5 @@
 """The marks that people and programs write for a missing value."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 import pandas as pd

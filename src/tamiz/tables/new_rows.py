@@ -1,7 +1,5 @@
 """Reading new rows as the training rows were read."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from contextlib import suppress
 from dataclasses import replace

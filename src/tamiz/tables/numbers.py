@@ -1,7 +1,5 @@
 """Numbers as people write them: decimal commas, thousands marks and detection limits."""
 
-from __future__ import annotations
-
 from functools import cached_property
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a user can say to settle how a file is read."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 

@@ -1,22 +1,15 @@
 """Parquet files, whose size once decoded is measured before they are read."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pandas as pd
 import pyarrow as pa
+lazy import pyarrow.compute as pc
+lazy from pyarrow.parquet import FileMetaData, ParquetFile
 
 from tamiz.core.errors import InputError
 from tamiz.tables.files import check_shape, check_size
 
-if TYPE_CHECKING:
-    from pyarrow.parquet import FileMetaData
-
 
 def read_parquet(content: bytes) -> pd.DataFrame:
-    from pyarrow.parquet import ParquetFile
-
     try:
         file = ParquetFile(pa.BufferReader(content))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
@@ -28,8 +21,6 @@ def read_parquet(content: bytes) -> pd.DataFrame:
 
 def _check_decoded_size(content: bytes, about: FileMetaData) -> None:
     """A value that is stored once may fill millions of rows, so stored sizes say little."""
-    from pyarrow.parquet import ParquetFile
-
     groups = [about.row_group(i) for i in range(about.num_row_groups)]
     check_size(sum(group.total_byte_size for group in groups))
     size = 0
@@ -50,8 +41,6 @@ def _check_decoded_size(content: bytes, about: FileMetaData) -> None:
 
 
 def _text_size(array: pa.Array) -> int:
-    import pyarrow.compute as pc
-
     if isinstance(array, pa.DictionaryArray):
         lengths = pc.binary_length(array.dictionary).take(array.indices)
         return pc.sum(lengths).as_py() or 0

@@ -1,7 +1,5 @@
 """Reading a table from a file or a frame."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any

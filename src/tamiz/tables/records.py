@@ -1,7 +1,5 @@
 """How each column of a training table was written, which new rows are later held to."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 

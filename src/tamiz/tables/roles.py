@@ -1,9 +1,7 @@
 """Which columns are predicted, which predict, and which would mislead."""
 
-from __future__ import annotations
-
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,9 +11,6 @@ from tamiz.core.schema import is_nominal
 from tamiz.tables.headings import Heading, heading_kind
 from tamiz.tables.likeness import counts_up, is_whole, label_codes
 from tamiz.tables.reading import find_column
-
-if TYPE_CHECKING:
-    from collections.abc import Collection, Iterable, Sequence
 
 _FEWEST_ROWS_TO_JUDGE = 10
 _ROWS_TO_CHECK = 4000

@@ -1,7 +1,5 @@
 """What the cells of one row look like, before any column has a type."""
 
-from __future__ import annotations
-
 import re
 
 from tamiz.tables.dates import CLOCK, DATE

@@ -1,7 +1,5 @@
 """Holding a new column's values to the kind, unit and scale that it had in training."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

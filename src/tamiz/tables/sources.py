@@ -1,7 +1,5 @@
 """Cells from any kind of source, which is told by its content and not its name."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from pathlib import Path

@@ -5,8 +5,6 @@ data that looked as it does would do that very rarely. The rows beside it, such 
 significant difference, go with it if they are unlike the data too.
 """
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 import numpy as np

@@ -3,8 +3,6 @@
 The library fills a whole rectangle with cells, so one stray cell far away can take gigabytes.
 """
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from dataclasses import dataclass, field

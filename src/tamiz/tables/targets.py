@@ -1,19 +1,13 @@
 """Targets as people code them: classes under numbers, stray labels, and which is positive."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.stats import spearmanr
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import is_nominal
 from tamiz.tables.headings import Heading, heading_kind
 from tamiz.tables.likeness import is_whole, label_codes, label_means, scores
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 MOST_CLASSES = 200
 _FEW_CODES, _MOST_CODES = 10, 30

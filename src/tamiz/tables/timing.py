@@ -1,9 +1,5 @@
 """Finding, unasked, the date, year or counter along which a table's rows must be split."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,9 +8,7 @@ from tamiz.tables.date_parts import DateParts, is_year
 from tamiz.tables.headings import Heading, heading_kind
 from tamiz.tables.likeness import PLENTY, counts_up, label_codes, label_means, likeness, persistence
 from tamiz.tables.roles import is_identifier
-
-if TYPE_CHECKING:
-    from tamiz.tables.likeness import Scores
+lazy from tamiz.tables.likeness import Scores
 
 _FEWEST_TIMES = 12
 _LONGEST_AGE = 20_000  # a count that starts beyond this is a date, such as 20240131 or a serial day

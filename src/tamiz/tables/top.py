@@ -1,7 +1,5 @@
 """Telling titles, the header and units from data in the first rows of a sheet."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from itertools import pairwise

@@ -1,7 +1,5 @@
 """Units and currencies, in cells and in headings."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 

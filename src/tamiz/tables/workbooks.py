@@ -1,7 +1,5 @@
 """Rows of an xlsx, xls or ods workbook."""
 
-from __future__ import annotations
-
 import io
 import re
 import zlib

@@ -1,7 +1,5 @@
 """CSV that a spreadsheet can open safely."""
 
-from __future__ import annotations
-
 import re
 
 import pandas as pd

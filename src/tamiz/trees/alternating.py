@@ -1,9 +1,8 @@
 """Alternating model trees."""
 
-from __future__ import annotations
-
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -14,12 +13,8 @@ from tamiz.trees.base import ModelTree
 from tamiz.trees.growth import row_weights
 from tamiz.trees.linear import product
 from tamiz.trees.outline import Outcome, Part, Wording, number
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from tamiz.core.rows import Rows
-    from tamiz.core.traits import Size
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.core.traits import Size
 
 _MAX_INDICATORS = 64  # for a nominal column
 # Each split is judged by the lines under it. On a wide table only this many terms, the best for

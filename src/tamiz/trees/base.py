@@ -1,8 +1,7 @@
 """What the tree estimators share: prediction, printing and drawing."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from sklearn.base import is_classifier
@@ -15,11 +14,7 @@ from tamiz.trees import drawing, outline
 from tamiz.trees.importance import column_values, sensitivities, split_gains
 from tamiz.trees.linear import Coding
 from tamiz.trees.nodes import SUMS, WEIGHT, Tree
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class Readable(TableEstimator):

@@ -1,9 +1,7 @@
 """C4.5, release 8."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -15,9 +13,7 @@ from tamiz.trees.base import TreeClassifier
 from tamiz.trees.compiled import inner
 from tamiz.trees.growth import EPSILON, Limits, grow, row_weights
 from tamiz.trees.nodes import SUMS, Tree, compact
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _BIT = math.log(2)
 

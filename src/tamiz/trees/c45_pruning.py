@@ -4,11 +4,9 @@ Subtree raising needs each node's rows. They are one list, rearranged in place o
 branch's stretch is the rows without a value, their weights scaled by its share, and then its own.
 """
 
-from __future__ import annotations
-
 import math
 from statistics import NormalDist
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,9 +25,7 @@ from tamiz.trees.nodes import (
     WEIGHT,
     Tree,
 )
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # A smaller tree is preferred unless it is expected to make this many more errors.
 _ALLOWANCE = 0.1 + EPSILON

@@ -4,8 +4,6 @@
 distinct value. Gains are totals, not means: nats times weight, or squared error.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

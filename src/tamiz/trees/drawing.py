@@ -1,7 +1,5 @@
 """An outline as SVG. The tree runs from left to right, so every leaf has room for an equation."""
 
-from __future__ import annotations
-
 import heapq
 import re
 import textwrap

@@ -1,9 +1,7 @@
 """The split that REPTree and the random tree choose: most information gain, or least error."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,10 +10,8 @@ from tamiz.trees import cuts
 from tamiz.trees.compiled import fused, inner
 from tamiz.trees.growth import EPSILON, Limits, grow
 from tamiz.trees.shuffling import draw, initial_state
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
-    from tamiz.trees.nodes import Tree
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.trees.nodes import Tree
 
 # Gains within this fraction of the node's weight, or squared error, are tied.
 _TIE = 1e-11

@@ -6,9 +6,8 @@ always has free space after it. Rows with a missing value are kept once, before 
 children, and are merged into each child when its turn comes.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 from numba.extending import overload
@@ -28,11 +27,7 @@ from tamiz.trees.cuts import (
     xlogx,
 )
 from tamiz.trees.nodes import COLUMN, FIRST_CHILD, N_CHILDREN, SHARE, SUMS, THRESHOLD, WEIGHT, Tree
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 # Weights that differ by less than this count as equal.
 EPSILON = 1e-6

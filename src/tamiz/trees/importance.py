@@ -1,18 +1,12 @@
 """How much each column matters to a fitted tree."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Callable
 
 import numpy as np
 from scipy.special import xlogy
 
 from tamiz.trees.nodes import COLUMN, N_CHILDREN, SUMS, WEIGHT
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tamiz.trees.nodes import Tree
+lazy from tamiz.trees.nodes import Tree
 
 _KEPT_VALUES, _DRAWN_ROWS = 128, 2000
 

@@ -4,9 +4,7 @@ Labels are ranked by their mean target. A *term* of an equation is a numeric col
 indicator that a nominal column's rank is above a threshold.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,10 +12,8 @@ from tamiz.core.stored import stored
 from tamiz.trees.compiled import inner, kernel
 from tamiz.trees.nodes import as_kernel_input
 from tamiz.trees.outline import number
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
-    from tamiz.trees.outline import Wording
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.trees.outline import Wording
 
 
 @stored("label-ranks")

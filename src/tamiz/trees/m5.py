@@ -1,7 +1,5 @@
 """M5 model trees, and the rules drawn from them."""
 
-from __future__ import annotations
-
 from functools import partial
 from typing import NamedTuple, Self
 

@@ -1,7 +1,5 @@
 """The linear models at the nodes of an M5 tree, and its pruning and smoothing."""
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The split that M5 chooses: the greatest fall in the fifth root of the variance."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

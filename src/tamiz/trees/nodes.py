@@ -1,7 +1,5 @@
 """A tree as two tables with a line for each node, and the way rows travel down it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

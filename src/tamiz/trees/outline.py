@@ -1,20 +1,15 @@
 """A fitted model in words: the one description behind both its text and its drawing."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from tamiz.trees.nodes import BRANCH, COLUMN, N_CHILDREN, NEARLY_ZERO, THRESHOLD, WEIGHT
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator, Sequence
-
-    from tamiz.core.schema import Schema
-    from tamiz.trees.nodes import Tree
+lazy from tamiz.core.schema import Schema
+lazy from tamiz.trees.nodes import Tree
 
 _DIGITS = 6
 _MAX_LABELS = 50

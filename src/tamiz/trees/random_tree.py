@@ -1,8 +1,8 @@
 """The tree of a random forest."""
 
-from __future__ import annotations
+from typing import Any, Self
 
-from typing import TYPE_CHECKING, Any, Self
+lazy import numpy as np
 
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
@@ -10,11 +10,7 @@ from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES
 from tamiz.trees.base import PlainTree, TreeClassifier, TreeRegressor
 from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class _RandomTree(PlainTree):

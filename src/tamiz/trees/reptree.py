@@ -1,8 +1,6 @@
 """A tree pruned on rows held out from its growth."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 
@@ -16,9 +14,7 @@ from tamiz.trees.gain import grow_by_gain
 from tamiz.trees.growth import row_weights
 from tamiz.trees.nodes import BRANCH, COLUMN, FIRST_CHILD, N_CHILDREN, SUMS, WEIGHT, Tree
 from tamiz.trees.shuffling import group_by_class, initial_state, shuffle
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class _REPTree(PlainTree):

@@ -1,8 +1,6 @@
 """A classification tree that is small enough to read, and does not overlook a rare class."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -14,9 +12,7 @@ from tamiz.trees.base import TreeClassifier
 from tamiz.trees.c45 import C45Classifier
 from tamiz.trees.growth import row_weights
 from tamiz.trees.nodes import SUMS, WEIGHT, Tree
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 _LEAF_GROWTH = 1.4
 

@@ -1,7 +1,5 @@
 """The data that comes with Tamiz, as the app offers it."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 from tamiz.seismic.catalogs.examples import EXAMPLES as CATALOGS

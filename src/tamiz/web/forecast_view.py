@@ -1,21 +1,15 @@
 """A forecast as its page shows it: the bulletin's own sentences and figures, and its map."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import numpy as np
 
 from tamiz.core.files import write_whole
 from tamiz.report.sentences import forecast as words
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from tamiz.runs.folder import Document
-    from tamiz.runs.forecast import Forecasts
-    from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
+lazy from tamiz.runs.folder import Document
+lazy from tamiz.runs.forecast import Forecasts
+lazy from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
 
 VIEW = "view.json"
 """Written last, so it marks a finished forecast."""

@@ -1,23 +1,18 @@
 """Declared options as a form's fields, so that a new option appears here by itself."""
 
-from __future__ import annotations
-
 import re
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from types import NoneType
-from typing import TYPE_CHECKING, Annotated, Literal, get_args, get_origin
+from typing import Annotated, Literal, get_args, get_origin
 
 from tamiz.core.options import listed
 from tamiz.methods.names import METHODS
 from tamiz.report.sentences.common import METRIC_NAMES
 from tamiz.seismic.zones import NAMED_ZONES
 from tamiz.studies.common.settings import RUNNING, SEARCH, SPLIT
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Mapping, Sequence
-
-    from tamiz.core.options import Option
+lazy from tamiz.core.options import Option
 
 # What a newcomer has to decide. The other options are folded away under their headings.
 _FIRST = ("target", "size", "zone", "at", "magnitude", "horizon")

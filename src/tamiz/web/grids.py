@@ -1,19 +1,15 @@
 """A data frame as the text of a page's table."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import pandas as pd
 
 from tamiz.core.schema import is_nominal
 from tamiz.web.templating import figure
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    Writer = Callable[[float], str]
+type Writer = Callable[[float], str]
 
 
 class Cell(NamedTuple):

@@ -1,20 +1,15 @@
 """Who may use the app: a browser on this machine that has the token, on the app's own pages."""
 
-from __future__ import annotations
-
 import secrets
-from typing import TYPE_CHECKING
 
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.requests import Request
 from starlette.responses import Response
+lazy from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tamiz.web.visits import refusal
 from tamiz.web.workspace import MAX_UPLOAD_BYTES, TOO_LARGE
-
-if TYPE_CHECKING:
-    from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; base-uri 'none'; object-src 'none'; "

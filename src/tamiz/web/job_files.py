@@ -1,15 +1,11 @@
 """The files through which the server and a job's process speak, so that either can end alone."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import asdict, dataclass, field
-from typing import TYPE_CHECKING, Any
+from pathlib import Path
+from typing import Any
 
 from tamiz.core.files import write_whole
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 
 @dataclass(frozen=True)
@@ -69,7 +65,7 @@ class JobFiles:
     def status(self) -> Status:
         try:
             return Status(**json.loads((self.path / "status.json").read_bytes()))
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return Status()
 
     def write(self, record: Call | Status) -> None:

@@ -1,7 +1,5 @@
 """Long work, in processes that outlive both the browser's tab and the server."""
 
-from __future__ import annotations
-
 import hashlib
 import os
 import shutil
@@ -9,13 +7,10 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from tamiz.core.files import is_held
 from tamiz.web.job_files import Call, JobFiles, Status
-
-if TYPE_CHECKING:
-    from tamiz.web.workspace import Workspace
+lazy from tamiz.web.workspace import Workspace
 
 _NICENESS = 10
 
@@ -93,5 +88,5 @@ class Jobs:
 def _call_in(files: JobFiles) -> Call | None:
     try:
         return files.call()
-    except (OSError, ValueError, TypeError):
+    except OSError, ValueError, TypeError:
         return None

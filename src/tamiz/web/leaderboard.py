@@ -1,18 +1,12 @@
 """results.csv, rearranged to have a line for each model."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.sentences.backtest import MODEL_NAMES
 from tamiz.report.sentences.common import METRIC_NAMES
-
-if TYPE_CHECKING:
-    from tamiz.runs.folder import Document
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.folder import Document
+lazy from tamiz.runs.run import Run
 
 _ROLES = ("recommended", "searched", "baseline")
 

@@ -1,10 +1,9 @@
 """What a user has asked for: a study, its files and its options, as the command would get them."""
 
-from __future__ import annotations
-
 import shlex
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import option_groups
 from tamiz.core.errors import InputError
@@ -17,13 +16,9 @@ from tamiz.tables.folds import fold_pairs
 from tamiz.tables.options import CatalogOptions
 from tamiz.web.forms import names_file, texts
 from tamiz.web.workspace import NotFoundError
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable
-
-    from tamiz.core.options import Option, Options
-    from tamiz.runs.folder import Document
-    from tamiz.web.workspace import Workspace
+lazy from tamiz.core.options import Option, Options
+lazy from tamiz.runs.folder import Document
+lazy from tamiz.web.workspace import Workspace
 
 _TITLES = {
     "compare": "Predict a column",

@@ -1,11 +1,11 @@
 """The files that a page is about, read once and kept for the pages that follow."""
 
-from __future__ import annotations
-
 import json
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import pandas as pd
 
 from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.studies.common.inspection import read_any
@@ -13,11 +13,7 @@ from tamiz.studies.common.settings import TableSettings
 from tamiz.tables.options import AnyFileOptions, CatalogOptions
 from tamiz.tables.profile import ColumnProfile, profile
 from tamiz.web.orders import entered, offered, own_part
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 # The last two get a table past a column that cannot be read.
 READING_OPTIONS = [

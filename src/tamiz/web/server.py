@@ -1,14 +1,12 @@
 """The app, put together and listening on this machine's loopback address."""
 
-from __future__ import annotations
-
 import os
 import socket
 import tempfile
 import threading
 import webbrowser
 from contextlib import suppress
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import uvicorn
 from starlette.applications import Starlette
@@ -24,9 +22,6 @@ from tamiz.web.jobs import Jobs
 from tamiz.web.pages import data, forecasts, maps, predictions, results, runs, start, studies
 from tamiz.web.visits import failure
 from tamiz.web.workspace import Workspace
-
-if TYPE_CHECKING:
-    from pathlib import Path
 
 _LOOPBACK = "127.0.0.1"
 _USUAL_PORT = 8642

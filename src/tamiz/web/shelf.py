@@ -1,11 +1,9 @@
 """The runs in the app's folder, finished or not, whether the app or a terminal made them."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from tamiz.core.errors import InputError, visible
 from tamiz.runs.folder import RunFolder
@@ -15,14 +13,10 @@ from tamiz.studies.common.sources import IN_MEMORY
 from tamiz.web.job_files import Status
 from tamiz.web.orders import Order, Study
 from tamiz.web.workspace import NotFoundError
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from tamiz.runs.folder import Document
-    from tamiz.web.jobs import Jobs
-    from tamiz.web.visits import Visit
-    from tamiz.web.workspace import Workspace
+lazy from tamiz.runs.folder import Document
+lazy from tamiz.web.jobs import Jobs
+lazy from tamiz.web.visits import Visit
+lazy from tamiz.web.workspace import Workspace
 
 _BUSY = ("waiting", "running", "stopping", "elsewhere")
 

@@ -1,7 +1,5 @@
 """The app's templates, and the small ways of writing things that they share."""
 
-from __future__ import annotations
-
 import re
 from datetime import datetime
 from pathlib import PurePath

@@ -1,28 +1,21 @@
 """From a request to a view, and from what the view returns or raises to a page."""
 
-from __future__ import annotations
-
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import FormData, UploadFile
 from starlette.exceptions import HTTPException
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import Route
+lazy from starlette.requests import Request
 
 from tamiz.core.errors import AmbiguityError, InputError
 from tamiz.web.forms import choice_in_words
 from tamiz.web.templating import TEMPLATES
 from tamiz.web.workspace import TOO_LARGE, NotFoundError
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from starlette.requests import Request
-
-    from tamiz.web.jobs import Jobs
-    from tamiz.web.workspace import Workspace
+lazy from tamiz.web.jobs import Jobs
+lazy from tamiz.web.workspace import Workspace
 
 _MOST_FIELDS = 25_000
 _MOST_FILES = 200

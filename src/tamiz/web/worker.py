@@ -1,7 +1,5 @@
 """One job, in a process of its own: `python -m tamiz.web.worker JOB_FOLDER`."""
 
-from __future__ import annotations
-
 import os
 import sys
 import threading
@@ -18,6 +16,7 @@ from tamiz.core.process import make_lean
 from tamiz.engine.events import Advance, Cancelled, Estimate, Event, Message
 from tamiz.studies import STUDIES
 from tamiz.web.job_files import JobFiles, Status
+lazy from tamiz.web.forecast_view import save_view
 
 STUDIES_AT_ONCE = 2
 
@@ -45,8 +44,6 @@ class _Job:
                 # The run folder now says it all, and may be moved or deleted by hand.
                 self.files.call_file.unlink()
             else:
-                from tamiz.web.forecast_view import save_view
-
                 save_view(function(), Path(call.out))
         except Cancelled:
             pass

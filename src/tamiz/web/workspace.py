@@ -1,22 +1,18 @@
 """The folder that the app serves. Every name that comes from a browser is resolved here."""
 
-from __future__ import annotations
-
 import filecmp
 import itertools
 import re
 import shutil
 import tempfile
 import threading
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 from tamiz.core.errors import InputError, visible
 from tamiz.web.examples import EXAMPLES
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Mapping
 
 MAX_UPLOAD_BYTES = 250 * 2**20
 TOO_LARGE = (
@@ -79,7 +75,7 @@ class Workspace:
             path = (self.path / name).resolve()
             parts = path.relative_to(self.path).parts
             path.exists()
-        except (OSError, ValueError, RuntimeError):
+        except OSError, ValueError, RuntimeError:
             parts = ()
         # The readers would take a leading ~ for a home folder.
         if not parts or name.startswith("~") or any(part.startswith(".") for part in parts):

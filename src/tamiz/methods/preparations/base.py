@@ -1,13 +1,12 @@
 """What preparations share: use on a data frame, and the guard on removing rows."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import check_consistent_length
 from sklearn.utils.validation import check_is_fitted
+lazy from sklearn.utils import Tags, TransformerTags
 
 from tamiz.core.errors import InputError
 from tamiz.core.estimator import encode_inputs
@@ -15,9 +14,6 @@ from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.step import Step
-
-if TYPE_CHECKING:
-    from sklearn.utils import Tags
 
 LEAST_ROWS = 5  # no step removes rows from a table to leave fewer than this
 
@@ -135,8 +131,6 @@ class Preparation(Step):
         return frame
 
     def __sklearn_tags__(self) -> Tags:
-        from sklearn.utils import TransformerTags
-
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         tags.target_tags.required = self._needs_target

@@ -1,7 +1,5 @@
 """A time column as inputs: its cycles, its trend, and the level that the target has reached."""
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

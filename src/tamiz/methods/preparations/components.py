@@ -1,7 +1,5 @@
 """Principal components, as new inputs or as a way to weigh the old ones."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,10 +1,8 @@
 """Outlying rows, found by single-linkage clustering."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from scipy.cluster.hierarchy import linkage
+lazy from scipy.spatial.distance import pdist
 
 from tamiz.core.encoding import UnitScale
 from tamiz.core.parameters import check_choice, check_number
@@ -12,9 +10,7 @@ from tamiz.core.stored import stored
 from tamiz.core.traits import Cost
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 METRICS = {"manhattan": "cityblock", "euclidean": "euclidean", "cosine": "cosine"}
 PART_ROWS = 2000  # a dendrogram's time and memory grow with the square of its rows
@@ -63,9 +59,6 @@ class DendrogramOutliers(Preparation):
 
 def _last_to_join(points: np.ndarray, metric: str, allowed: int) -> np.ndarray:
     """Undo merges from the last, marking each smaller branch that is within the allowance."""
-    from scipy.cluster.hierarchy import linkage
-    from scipy.spatial.distance import pdist
-
     n = len(points)
     marked = np.zeros(2 * n - 1, dtype=bool)
     if not allowed:

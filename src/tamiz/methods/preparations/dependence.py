@@ -3,8 +3,6 @@
 The tests are on ranks, so a mistyped cell cannot make or hide a relation.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,7 +43,7 @@ def dependence(values: np.ndarray, n_levels: np.ndarray, y: np.ndarray) -> Depen
     shares, slopes = (terms**2).sum(axis=1), np.where(n_levels > 0, 0.0, terms[:, 0])
     for j in np.flatnonzero(n_levels):
         shares[j], freedom[j] = _between_labels(values[known[j], j], scores[j, known[j]])
-    tied = np.bincount(order.astype(np.int64)).max() > _HEAVY_TIES * len(y)
+    tied = bool(np.bincount(order.astype(np.int64)).max() > _HEAVY_TIES * len(y))
     line = _chance(slopes**2, np.minimum(freedom, 1), n, tied)
     curve = _chance(shares, freedom, n, tied)
     p_values = np.where(n_levels > 0, curve, np.minimum(2 * np.minimum(line, curve), 1))

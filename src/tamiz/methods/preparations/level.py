@@ -7,12 +7,11 @@ If the swings clearly grow with the level, as those of sales or traffic do, that
 With a fading of 1 this is exponential smoothing, and with a gain of 1 too, a random walk.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
+lazy from scipy.signal import lfilter
 
 from tamiz.core.stored import stored
 
@@ -138,8 +137,6 @@ def _by_time(
 
 def _surprises(series: np.ndarray, gain: float, fading: float) -> np.ndarray:
     """What the level so far does not foresee, down each column."""
-    from scipy.signal import lfilter  # slow to import, and only series need it
-
     return lfilter([1, -fading], [1, -fading * (1 - gain)], series, axis=0) if gain else series
 
 

@@ -1,9 +1,5 @@
 """Steps about empty cells: dropping mute columns, reading zeros as empty, and filling."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.core.encoding import Encoder, encode
@@ -13,9 +9,7 @@ from tamiz.core.stored import stored
 from tamiz.methods.columns import column_position
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import ColumnChoice, Preparation
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 MOST_PREDICTORS = 10
 ROWS_PER_PREDICTOR = 5

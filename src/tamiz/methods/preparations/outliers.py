@@ -4,10 +4,7 @@ In a wide table nearly every row has some odd cell, so removing such rows would 
 outlying input becomes missing instead, in new rows too. Only an outlying target removes its row.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -17,9 +14,7 @@ from tamiz.core.parameters import check_number
 from tamiz.core.stored import stored
 from tamiz.methods.fitting import add_note
 from tamiz.methods.preparations.base import Preparation
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 OPEN = (-np.inf, np.inf)
 LEAST_VALUES = 5

@@ -1,17 +1,11 @@
 """Putting numeric inputs on one scale. Labels and empty cells stay as they are."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.core.moments import bounds, moments
 from tamiz.core.stored import stored
 from tamiz.methods.preparations.base import Preparation
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class _Scale(Preparation):

@@ -4,10 +4,6 @@ Each column is scored on the rows where it is known. scikit-learn's scores take 
 labels, and its chi-squared is for counts only.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from scipy.special import chdtrc, fdtrc, xlogy
 
@@ -16,9 +12,7 @@ from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
 from tamiz.methods.preparations.base import ColumnChoice
 from tamiz.methods.preparations.dependence import LEAST_LABEL_ROWS, dependence
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 NO_EVIDENCE = (0.0, 1.0)
 

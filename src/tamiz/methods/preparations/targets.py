@@ -1,7 +1,5 @@
 """Steps that change the target: its logarithm, its extremes, and its amount per unit of size."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tamiz.core.errors import InputError

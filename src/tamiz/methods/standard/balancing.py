@@ -1,16 +1,10 @@
 """Class probabilities at equal class shares."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.core.parameters import check_flag
 from tamiz.methods.standard.base import EncodedClassifier
-
-if TYPE_CHECKING:
-    from tamiz.core.traits import Aim
+lazy from tamiz.core.traits import Aim
 
 
 class BalancingClassifier(EncodedClassifier):

@@ -1,9 +1,7 @@
 """Bases for learners that work on the encoded matrix."""
 
-from __future__ import annotations
-
 from functools import partial
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -12,9 +10,7 @@ from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.moments import moments
 from tamiz.methods.fitting import add_note, forget_notes, noting_convergence
 from tamiz.methods.standard.tails import Tails, with_tails_drawn_in
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 def without_weightless(rows: Rows, weight: np.ndarray | None) -> tuple[Rows, np.ndarray | None]:

@@ -1,10 +1,9 @@
 """The simplest predictions, which any other method has to beat."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
+lazy from sklearn.utils import Tags
 
 from tamiz.core.estimator import TableClassifier, TableEstimator, TableRegressor
 from tamiz.core.parameters import check_choice
@@ -13,11 +12,7 @@ from tamiz.core.traits import Cost
 from tamiz.methods.columns import size_position, sizes_or
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import class_shares, without_weightless
-
-if TYPE_CHECKING:
-    from sklearn.utils import Tags
-
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 class _Baseline(TableEstimator):

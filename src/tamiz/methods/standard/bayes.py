@@ -1,8 +1,6 @@
 """Naive Bayes on mixed columns. scikit-learn's take one kind of column and no missing values."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -11,9 +9,7 @@ from tamiz.core.moments import moments
 from tamiz.core.stored import stored
 from tamiz.core.traits import SEVERAL_CLASSES, Cost
 from tamiz.methods.standard.base import softmax, without_weightless
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
 
 
 @stored("naive-bayes")

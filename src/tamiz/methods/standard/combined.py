@@ -1,8 +1,7 @@
 """Ensembles of different learners: voting and stacking."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Sequence
+from typing import Any, Self
 
 import numpy as np
 
@@ -15,9 +14,6 @@ from tamiz.core.traits import NUMBERS
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.standard.base import without_weightless
 from tamiz.methods.standard.repeated import new_member, record_members
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 
 def _outputs(members: list[Any], values: np.ndarray) -> list[np.ndarray]:

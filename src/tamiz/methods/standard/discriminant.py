@@ -1,22 +1,17 @@
 """Discriminant analysis that holds with few rows and many inputs."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Mapping
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
+lazy from sklearn.covariance import ledoit_wolf_shrinkage
 
 from tamiz.core.parameters import check_flag
 from tamiz.core.stored import stored
 from tamiz.core.traits import Cost
 from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import softmax
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from tamiz.core.traits import Aim, Size
+lazy from tamiz.core.traits import Aim, Size
 
 
 @stored("discriminant")
@@ -68,8 +63,6 @@ class DiscriminantClassifier(BalancingClassifier):
         return cls.cost.seconds(size) + 1e-10 * work
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.covariance import ledoit_wolf_shrinkage
-
         weight, n_inputs = np.ones(len(y)) if weight is None else weight, inputs.shape[1]
         classes = [y == code for code in range(y.max() + 1)]
         self.means_ = np.array([np.average(inputs[own], 0, weight[own]) for own in classes])

@@ -1,17 +1,13 @@
 """scikit-learn's extremely randomised trees."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.traits import Cost
 from tamiz.methods.fitting import seed_from
 from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedRegressor
 from tamiz.methods.standard.forests import TreeEnsemble
-
-if TYPE_CHECKING:
-    from tamiz.core.traits import Aim
+lazy from tamiz.core.traits import Aim
 
 ROWS_PER_TREE = 20_000  # bounds a tree's time and memory
 

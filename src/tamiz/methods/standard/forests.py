@@ -1,10 +1,9 @@
 """scikit-learn's random forest and histogram gradient boosting, as modern yardsticks."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
+lazy from sklearn import ensemble
 
 from tamiz.core.stored import stored
 from tamiz.core.traits import CLASSES, NUMBERS, TWO_CLASSES, Cost
@@ -22,8 +21,6 @@ class TreeEnsemble(EncodedEstimator):
         raise NotImplementedError
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn import ensemble
-
         self.model_ = self._build(ensemble, len(y)).fit(inputs, y, weight)
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:

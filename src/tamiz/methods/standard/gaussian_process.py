@@ -1,8 +1,7 @@
 """Gaussian processes, which learn how much each input matters."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy.linalg import solve
@@ -15,11 +14,7 @@ from tamiz.methods.fitting import add_note, seed_from
 from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
 from tamiz.methods.standard.relevance import Kernel, inverse
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from tamiz.core.traits import Aim, Size
+lazy from tamiz.core.traits import Aim, Size
 
 EXACT_ROWS, CENTRES = 1500, 800
 _CALIBRATED_ROWS = 2000

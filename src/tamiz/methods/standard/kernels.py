@@ -1,7 +1,5 @@
 """Kernel values between rows and centres, by matrix products."""
 
-from __future__ import annotations
-
 import numpy as np
 
 BLOCK_CELLS = 2**17  # a block of kernel values stays in the processor's cache

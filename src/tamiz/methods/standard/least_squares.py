@@ -4,8 +4,6 @@ scikit-learn's give the same coefficients, but on a small table spend nine tenth
 checks, and `relate` makes tens of thousands of such fits.
 """
 
-from __future__ import annotations
-
 from typing import NamedTuple
 
 import numpy as np

@@ -1,21 +1,17 @@
 """LightGBM, with settings that follow the size of the table."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
+lazy import lightgbm
 
 from tamiz.core.parameters import check_choice, check_count, check_number
 from tamiz.core.traits import Cost
 from tamiz.methods.fitting import seed_from
 from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
-
-    from tamiz.core.traits import Aim, Size
+lazy from tamiz.core.traits import Aim, Size
 
 SMALL_ROWS = 2000
 # LightGBM's objective, then the rounds, their rate, and the leaves of a tree on a small table.
@@ -48,8 +44,6 @@ class _LightGBM(EncodedEstimator):
         n_leaves: int,
         settings: dict[str, object],
     ) -> None:
-        import lightgbm
-
         inputs, y, weight = training
         if self.learning_rate is not None:
             rate = check_number("learning_rate", self.learning_rate, above=0)

@@ -1,10 +1,10 @@
 """Linear models, which keep only their coefficients: predicting is one matrix product."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
+lazy from sklearn.linear_model import LogisticRegression
+lazy from sklearn.svm import LinearSVC, LinearSVR
 
 from tamiz.core.parameters import check_number
 from tamiz.core.stored import stored
@@ -14,6 +14,14 @@ from tamiz.methods.standard.base import EncodedClassifier, EncodedRegressor, sof
 from tamiz.methods.standard.least_squares import ridge
 
 ROWS_PER_COEFFICIENT = 5  # with fewer, plain least squares mostly fits the noise
+
+
+def fit_logistic(
+    inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None, C: float, max_iter: int
+) -> LogisticRegression:
+    """Multiplying the weights by C is the same as setting it, whatever scikit-learn calls it."""
+    scaled = C * (np.ones(len(y)) if weight is None else weight)
+    return LogisticRegression(max_iter=max_iter).fit(inputs, y, scaled)
 
 
 class CoefficientClassifier(EncodedClassifier):
@@ -119,9 +127,7 @@ class LogisticClassifier(CoefficientClassifier):
         return [{}]
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.linear_model import LogisticRegression
-
-        self._keep(LogisticRegression(C=self.C, max_iter=self.max_iter).fit(inputs, y, weight))
+        self._keep(fit_logistic(inputs, y, weight, self.C, self.max_iter))
 
 
 @stored("linear-svm-classifier")
@@ -155,8 +161,6 @@ class LinearSVMClassifier(CoefficientClassifier):
         self.max_iter = max_iter
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.svm import LinearSVC
-
         model = LinearSVC(C=self.C, dual=False, max_iter=self.max_iter, random_state=0)
         self._keep(model.fit(inputs, y, weight))
 
@@ -200,8 +204,6 @@ class LinearSVMRegressor(CoefficientRegressor):
         self.random_state = random_state
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.svm import LinearSVR
-
         model = LinearSVR(
             C=self.C,
             epsilon=self.epsilon,

@@ -1,8 +1,6 @@
 """Nearest-neighbour prediction on mixed columns."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Self
+from typing import Self
 
 import numpy as np
 
@@ -13,9 +11,9 @@ from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
 from tamiz.core.traits import NUMBERS, SEVERAL_CLASSES, Cost
 from tamiz.methods.standard.base import without_weightless
-
-if TYPE_CHECKING:
-    from tamiz.core.rows import Rows
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.resampling.neighbours import as_points
+lazy from tamiz.resampling.search import build_tree, search
 
 TIED = 1 + 1e-5  # distances are in single precision
 SPARE_PLACES = (1, 8, 256)  # neighbours sought beyond k, for as long as the last is still tied
@@ -72,8 +70,6 @@ class _Neighbours(TableEstimator):
         A missing or rare label has an axis of its own in a training row and none in a new row,
         so that it matches nothing.
         """
-        from tamiz.resampling.neighbours import as_points
-
         axes = [((values[:, self.numeric_] - self.low_) / self.span_).clip(-1e6, 1e6)]
         for j, labels, others in zip(self.nominal_, self.labels_, self.has_others_, strict=True):
             matches = values[:, j, None] == labels
@@ -84,8 +80,6 @@ class _Neighbours(TableEstimator):
         return as_points(coordinates if coordinates.shape[1] else np.zeros((len(values), 1)))
 
     def _mean_of_neighbours(self, values: np.ndarray) -> np.ndarray:
-        from tamiz.resampling.search import build_tree, search
-
         queries, tree = self._points(values), build_tree(self.points_)
         means = np.empty((len(values), self.sums_.shape[1]))
         pending = np.arange(len(values))

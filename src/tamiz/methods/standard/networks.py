@@ -1,11 +1,12 @@
 """Networks with one hidden layer: the perceptron and the radial basis function network."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
+lazy from sklearn import neural_network
+lazy from sklearn.cluster import KMeans
 
 from tamiz.core.parameters import check_count, check_flag, check_number
 from tamiz.core.stored import stored
@@ -19,11 +20,8 @@ from tamiz.methods.standard.base import (
 )
 from tamiz.methods.standard.kernels import gaussians
 from tamiz.methods.standard.least_squares import ridge
-from tamiz.methods.standard.linear import CoefficientClassifier, CoefficientRegressor
+from tamiz.methods.standard.linear import CoefficientClassifier, CoefficientRegressor, fit_logistic
 from tamiz.methods.standard.tiny_network import fit_tiny_network
-
-if TYPE_CHECKING:
-    from collections.abc import Mapping
 
 QUICK_ROWS = 500  # beyond, scikit-learn's overhead no longer matters
 FULL_BATCH_ROWS = 2000  # up to here L-BFGS is both quicker and better than Adam
@@ -123,8 +121,6 @@ class MLPClassifier(_Perceptron, EncodedClassifier):
     plans = (SEVERAL_CLASSES,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn import neural_network
-
         self._train(neural_network.MLPClassifier(), inputs, y, weight)
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
@@ -173,8 +169,6 @@ class MLPRegressor(_Perceptron, EncodedRegressor):
             first, second, self.n_iter_ = fit_tiny_network(inputs, y, *self._settings(len(y)))
             self.weights_, self.biases_ = [first[:-1], second[:-1]], [first[-1], second[-1]]
             return
-        from sklearn import neural_network
-
         self._train(neural_network.MLPRegressor(), inputs, y, weight)
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
@@ -212,8 +206,6 @@ class _RadialNetwork(_Network):
             members = groups == np.unique(groups)[:, None]
             self.centres_ = members @ inputs / members.sum(axis=1, keepdims=True)
         else:
-            from sklearn.cluster import KMeans
-
             means = KMeans(wanted, n_init=1, max_iter=30, random_state=seed_from(self.random_state))
             means.fit(inputs[used], sample_weight=None if weight is None else weight[used])
             self.centres_ = means.cluster_centers_
@@ -287,13 +279,11 @@ class RBFNetworkClassifier(_RadialNetwork, CoefficientClassifier):
     """
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.linear_model import LogisticRegression
-
         self._place_centres(inputs, weight)
         self.width_ = self.width or 1.0
         # Wide units differ little from row to row, so their weights have to be large.
-        output = LogisticRegression(C=30.0, max_iter=300)
-        self._keep(output.fit(self._hidden(inputs, self.width_), y, weight))
+        hidden = self._hidden(inputs, self.width_)
+        self._keep(fit_logistic(hidden, y, weight, C=30.0, max_iter=300))
 
     def _apply(self, inputs: np.ndarray) -> np.ndarray:
         return super()._apply(self._hidden(inputs, self.width_))

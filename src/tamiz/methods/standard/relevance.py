@@ -4,8 +4,6 @@ scikit-learn's holds a rows × rows × columns array of derivatives. Here the gr
 matrix products (Rasmussen and Williams 2006, equation 5.9).
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

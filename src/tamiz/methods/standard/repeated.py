@@ -4,9 +4,8 @@ scikit-learn's own cannot tell a member which columns are nominal, and its boost
 values or other learners. Here a resample is a vector of weights, so trees share one sorted order.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Callable, Iterator
+from typing import Any, Self
 
 import numpy as np
 
@@ -18,9 +17,6 @@ from tamiz.core.stored import stored
 from tamiz.core.traits import NUMBERS, Cost
 from tamiz.methods.fitting import add_note, forget_notes
 from tamiz.methods.names import make
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
 
 LOSSES: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     "linear": np.abs,

@@ -1,11 +1,10 @@
 """Support vector machines with kernels, by LIBSVM, with bounds on their work."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np
 from sklearn.base import is_classifier
+lazy from sklearn.svm import SVC, SVR
 
 from tamiz.core.parameters import check_choice, check_count
 from tamiz.core.stored import stored
@@ -142,8 +141,6 @@ class SVMClassifier(_KernelMachine, EncodedClassifier):
     plans = (SEVERAL_CLASSES,)
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.svm import SVC
-
         one_of_each_class = np.unique(y, return_index=True)[1]
         used = np.union1d(self._rows_to_use(y), one_of_each_class)
         self.model_ = self._solve(SVC(random_state=0), inputs, y, weight, used)
@@ -195,8 +192,6 @@ class SVMRegressor(_KernelMachine, EncodedRegressor):
         self.epsilon = epsilon
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.svm import SVR
-
         model = self._solve(SVR(epsilon=self.epsilon), inputs, y, weight, self._rows_to_use(y))
         self.support_vectors_ = model.support_vectors_
         self.dual_coef_ = model.dual_coef_[0]

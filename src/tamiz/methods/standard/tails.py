@@ -1,7 +1,5 @@
 """Numeric columns with their far values drawn in, so that a few cannot swamp the rest."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

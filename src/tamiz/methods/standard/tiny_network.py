@@ -3,8 +3,6 @@
 At this size, nearly all of scikit-learn's time goes on calls between its optimiser and NumPy.
 """
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

@@ -1,11 +1,10 @@
 """Support vector machines that set their own kernel and cost from the training rows."""
 
-from __future__ import annotations
-
 from itertools import product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from sklearn.svm import SVC, SVR
 
 from tamiz.core.parameters import check_count
 from tamiz.core.stored import stored
@@ -15,9 +14,7 @@ from tamiz.methods.fitting import add_note, sample_positions, seed_from
 from tamiz.methods.standard.balancing import BalancingClassifier
 from tamiz.methods.standard.base import EncodedEstimator, EncodedRegressor
 from tamiz.methods.standard.relevance import Kernel
-
-if TYPE_CHECKING:
-    from tamiz.core.traits import Aim
+lazy from tamiz.core.traits import Aim
 
 COSTS, GAMMAS = (1.0, 10.0), (0.3, 1.0, 3.0)
 _TUNING_ROWS, _FOLDS = 450, 3
@@ -78,8 +75,6 @@ class TunedSVMRegressor(_TunedSVM, EncodedRegressor):
         return [{}]
 
     def _learn(self, inputs: np.ndarray, y: np.ndarray, weight: np.ndarray | None) -> None:
-        from sklearn.svm import SVR
-
         self.kernel_ = Kernel.learn(inputs, y, seed_from(self.random_state))
         self.C_ = self.kernel_.noise**-0.5
         used = sample_positions(len(y), self._limit(len(y)), self.random_state)
@@ -167,8 +162,6 @@ def _pairwise_machines(
     gram: np.ndarray, y: np.ndarray, weight: np.ndarray, cost: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Every row's coefficient in the machine for each pair of classes, and their intercepts."""
-    from sklearn.svm import SVC
-
     totals = np.bincount(y, weight)
     model = SVC(kernel="precomputed", C=cost, max_iter=_MAX_ITER, random_state=0)
     model.fit(gram, y, weight * totals.mean() / totals[y])

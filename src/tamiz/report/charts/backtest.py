@@ -1,22 +1,15 @@
 """The charts of a backtest."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.charts.maps import Map
 from tamiz.report.drawing import BLUE, GREEN, GREY, INK, ORANGE, RED, SKY, WIDE, canvas, plain_ticks
 from tamiz.seismic.grids import Grid
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tamiz.runs.results.backtest import DailySeries, RateMap, ThroughTime
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.runs.results.backtest import DailySeries, RateMap, ThroughTime
+lazy from tamiz.seismic.zones import Zone
 
 
 def _calendar(ax: Axes) -> None:

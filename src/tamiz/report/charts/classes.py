@@ -1,18 +1,13 @@
 """Charts of how well a model's scores tell the classes apart."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.drawing import BLUE, GREY, PALE, SERIES, Margins, sheet, short
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tamiz.runs.results.explanation import Curve, Reliability
+lazy from tamiz.runs.results.explanation import Curve, Reliability
 
 _SIDE = 3.1
 _MOST_NAMED = 6

@@ -1,18 +1,11 @@
 """Charts of how completely a zone's earthquakes were recorded."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.drawing import BLUE, GREY, RED, canvas
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tamiz.seismic.quality import Quality
+lazy from tamiz.seismic.quality import Quality
 
 
 def b_stability(quality: Quality) -> Figure:

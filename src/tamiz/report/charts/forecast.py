@@ -1,19 +1,12 @@
 """The maps of a forecast's bulletin."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.charts.maps import Map
 from tamiz.report.drawing import BLUE, HALF, INK, canvas
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tamiz.seismic.forecasting.results import ZoneForecast
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.forecasting.results import ZoneForecast
+lazy from tamiz.seismic.zones import Zone
 
 _MOST_EVENTS = 1500
 

@@ -1,21 +1,14 @@
 """Charts of the inputs that a model relies on."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.ticker import FuncFormatter, MaxNLocator
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tamiz.core.schema import from_days
 from tamiz.report.drawing import BLUE, GREY, HALF, SERIES, Margins, room_for, sheet, short
 from tamiz.report.sentences.explanation import loss_name
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tamiz.runs.results.explanation import Effect, Importance, Reliance
+lazy from tamiz.runs.results.explanation import Effect, Importance, Reliance
 
 MOST_BARS = 12
 _MOST_CLASSES = 6
@@ -53,7 +46,7 @@ def effects(found: list[Effect], target: str, classes: list[str] | None) -> Figu
     """A panel for each input, on one scale. Of many classes, those that move most."""
     lines = [0] if not classes else [1]
     if several := bool(classes and len(classes) > 2):
-        moves = np.max([np.ptp(effect.mean, axis=0) for effect in found], axis=0)
+        moves = np.array([np.ptp(effect.mean, axis=0) for effect in found], float).max(axis=0)
         lines = sorted(np.argsort(-moves)[:_MOST_CLASSES].tolist())
     columns = min(len(found), 2)
     rows = -(-len(found) // columns)

@@ -1,24 +1,18 @@
 """The base of every map: coasts, borders, a zone's edge and a grid of rates."""
 
-from __future__ import annotations
-
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
 from matplotlib.colors import LogNorm
 from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator
+lazy from matplotlib.axes import Axes
 
 from tamiz.report.drawing import GREY, INK, plain_ticks
 from tamiz.report.outlines import lines
 from tamiz.seismic.outlines import near
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from tamiz.seismic.grids import Grid
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.grids import Grid
+lazy from tamiz.seismic.zones import Zone
 
 _MARGIN = 0.06
 _SLIVER = 0.1

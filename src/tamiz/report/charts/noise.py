@@ -1,13 +1,12 @@
 """Charts of error against noise. Each of `models` has a name and its curves."""
 
-from __future__ import annotations
-
 from itertools import cycle, product
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
+lazy from matplotlib.axes import Axes
 
 from tamiz.report.drawing import (
     BLUE,
@@ -21,11 +20,7 @@ from tamiz.report.drawing import (
     plain_ticks,
     short,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from tamiz.runs.results.noise import ColumnLoss, ErrorCurve, GalleryRow
+lazy from tamiz.runs.results.noise import ColumnLoss, ErrorCurve, GalleryRow
 
 _LEVEL = "cells changed (%)"
 _LAYOUTS = {"rows": "in each row", "columns": "in each column", "matrix": "in the whole table"}

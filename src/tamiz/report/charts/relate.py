@@ -1,9 +1,7 @@
 """Charts of a whole table: its relations, correlations, components and holes."""
 
-from __future__ import annotations
-
 from collections import defaultdict
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 from matplotlib.colors import ListedColormap
@@ -11,6 +9,8 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import FancyArrowPatch
 from matplotlib.path import Path
 from matplotlib.ticker import MaxNLocator
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.drawing import (
     BLUE,
@@ -24,12 +24,13 @@ from tamiz.report.drawing import (
     WIDE,
     canvas,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tamiz.runs.results.relate import Components, CorrelationGrid, EmptyCells, Link, RelationMap
+lazy from tamiz.runs.results.relate import (
+    Components,
+    CorrelationGrid,
+    EmptyCells,
+    Link,
+    RelationMap,
+)
 
 _SHAPES = {
     "rises": (BLUE, "rises with it"),

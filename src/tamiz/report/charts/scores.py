@@ -1,11 +1,8 @@
 """Charts of many models' scores."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from matplotlib.ticker import LogLocator, NullLocator
+lazy from matplotlib.figure import Figure
 
 from tamiz.report.drawing import (
     BLUE,
@@ -22,13 +19,9 @@ from tamiz.report.drawing import (
     short,
 )
 from tamiz.report.sentences.common import METRIC_NAMES, number
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
-
-    from tamiz.evaluation.ranking import Ranking
-    from tamiz.runs.results.common import ParameterCurve, ScoreGrid
-    from tamiz.runs.results.compare import TreeSize
+lazy from tamiz.evaluation.ranking import Ranking
+lazy from tamiz.runs.results.common import ParameterCurve, ScoreGrid
+lazy from tamiz.runs.results.compare import TreeSize
 
 _MOST_RANKED = 22
 

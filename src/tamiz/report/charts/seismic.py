@@ -1,27 +1,22 @@
 """Charts of a zone's earthquakes, alarms and probabilities."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
+lazy from matplotlib.axes import Axes
 
 from tamiz.report.charts.maps import Map
 from tamiz.report.drawing import BLUE, GREY, INK, ORANGE, RED, WIDE, canvas, plain_ticks
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-
-    from tamiz.runs.results.quake import (
-        AlarmRecord,
-        Curves,
-        DrawnEvents,
-        ForecastSeries,
-        MagnitudeFrequency,
-    )
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.runs.results.quake import (
+    AlarmRecord,
+    Curves,
+    DrawnEvents,
+    ForecastSeries,
+    MagnitudeFrequency,
+)
+lazy from tamiz.seismic.zones import Zone
 
 
 def _dates(days: Any) -> np.ndarray:

@@ -1,10 +1,8 @@
 """Charts of a table's columns and of a numeric target."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
 
 from tamiz.core.schema import from_days
 from tamiz.report.drawing import (
@@ -20,13 +18,8 @@ from tamiz.report.drawing import (
     sheet,
     short,
 )
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
-    from matplotlib.figure import Figure
-
-    from tamiz.runs.results.compare import Clustering, RegressionFit
-    from tamiz.runs.results.explanation import Course
+lazy from tamiz.runs.results.compare import Clustering, RegressionFit
+lazy from tamiz.runs.results.explanation import Course
 
 
 def predicted_against_observed(fit: RegressionFit, target: str) -> Figure:

@@ -1,15 +1,9 @@
 """The readable tree, from its stored nodes."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz.runs.results.compare import READABLE_SIZE
 from tamiz.trees.drawing import as_svg
 from tamiz.trees.outline import Outcome, Part, as_text
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.compare import ReadableTree
+lazy from tamiz.runs.results.compare import ReadableTree
 
 
 def drawing(tree: ReadableTree) -> str:

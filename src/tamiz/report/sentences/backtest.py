@@ -1,15 +1,10 @@
 """What a `backtest` run found, in plain words."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 from tamiz.core.wording import counted
 from tamiz.report.sentences.common import signed, span
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.backtest import BacktestEntry, Findings
+lazy from tamiz.runs.results.backtest import BacktestEntry, Findings
 
 MODEL_NAMES = {"poisson": "Constant rate (Poisson)", "etas": "ETAS", "model": "Tamiz's model"}
 

@@ -1,18 +1,12 @@
 """Numbers, and the sentences about a verdict that several studies share."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 from tamiz.core.wording import some
 from tamiz.engine.cells import PROCEDURE
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.evaluation.ranking import Ranking
-    from tamiz.runs.results.common import Entry, SideVerdict, StudyFindings, Tested
+lazy from tamiz.evaluation.ranking import Ranking
+lazy from tamiz.runs.results.common import Entry, SideVerdict, StudyFindings, Tested
 
 METRIC_NAMES = {
     "sensitivity": "sensitivity",

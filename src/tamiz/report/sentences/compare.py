@@ -1,17 +1,12 @@
 """What a `compare` run found, in plain words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz import __version__
 from tamiz.core.wording import counted
 from tamiz.report.sentences import common, write_up
 from tamiz.report.sentences import explanation as explain
 from tamiz.runs.results.compare import READABLE_SIZE
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.compare import CompareEntry, Findings, ReadableTree
+lazy from tamiz.report.charts.tree import text
+lazy from tamiz.runs.results.compare import CompareEntry, Findings, ReadableTree
 
 _WEAK_CLASSES = 0.25
 _MOST_MEMBERS = 4
@@ -79,9 +74,6 @@ def about_tree(entry: CompareEntry) -> str:
 
 
 def tree_text(tree: ReadableTree) -> str:
-    # Imported here, since the trees bring Numba with them.
-    from tamiz.report.charts.tree import text
-
     return text(tree)
 
 

@@ -1,9 +1,7 @@
 """Which inputs matter and where a model fails, in plain words."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,12 +9,8 @@ from tamiz.core.wording import counted
 from tamiz.engine.cells import OWN_LAST, OWN_USUAL
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.sentences.common import METRIC_NAMES, number, signed
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.runs.results.compare import CompareEntry
-    from tamiz.runs.results.explanation import ClassFit, ErrorsBy, Importance
+lazy from tamiz.runs.results.compare import CompareEntry
+lazy from tamiz.runs.results.explanation import ClassFit, ErrorsBy, Importance
 
 _MOST_NAMED = 4
 _FEWEST_ROWS_TO_NAME = 10

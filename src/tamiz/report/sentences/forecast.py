@@ -1,19 +1,14 @@
 """What a forecast says, in plain words."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from tamiz.core.schema import from_days
 from tamiz.core.wording import counted
 from tamiz.seismic.forecasting.exports import WARNING
 from tamiz.seismic.forecasting.results import horizon_label, model_name
 from tamiz.seismic.quality import day_text
-
-if TYPE_CHECKING:
-    from tamiz.runs.forecast import Forecasts
-    from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
+lazy from tamiz.runs.forecast import Forecasts
+lazy from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
 
 # The headline is about the least magnitude whose usual chance leaves room for a rise.
 _UNUSUAL = 0.1
@@ -141,4 +136,4 @@ def _table(area: AreaForecast, horizons: list[float]) -> list[str]:
         )
         cells.append([label, *texts])
     widths = [max(map(len, column)) + 3 for column in zip(*cells, strict=True)]
-    return ["".join(map(str.ljust, row, widths)).rstrip() for row in cells]
+    return ["".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in cells]

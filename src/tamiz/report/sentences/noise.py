@@ -1,15 +1,10 @@
 """What a `noise` run found, in plain words."""
 
-from __future__ import annotations
-
 import math
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from tamiz.report.sentences import common
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.noise import Findings, NoiseEntry, RobustModel
+lazy from tamiz.runs.results.noise import Findings, NoiseEntry, RobustModel
 
 _MOST_COLUMNS = 3
 

@@ -1,17 +1,11 @@
 """What a `quake` run found, in plain words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz.core.wording import counted
 from tamiz.evaluation.verdict import MIN_BLOCKS
 from tamiz.report.sentences import common
 from tamiz.report.sentences.common import number, signed, span
 from tamiz.report.sentences.forecast import percent
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.quake import Findings, QuakeEntry
+lazy from tamiz.runs.results.quake import Findings, QuakeEntry
 
 
 def probabilities(entry: QuakeEntry) -> str:

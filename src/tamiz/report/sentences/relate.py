@@ -1,15 +1,9 @@
 """What a relate run found, in plain words."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz.core.wording import some
 from tamiz.engine.cells import LAST, OWN_LAST
 from tamiz.report.sentences.common import about_split, closing_lines, number
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.relate import Findings, RelateEntry, Total
+lazy from tamiz.runs.results.relate import Findings, RelateEntry, Total
 
 _MOST_LINES = 10
 _STEPS = {

@@ -1,17 +1,11 @@
 """A data set's methods paragraph for a paper, and what it cites."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz.core.wording import counted
 from tamiz.engine.cells import PROCEDURE
 from tamiz.evaluation.association import RELATED
 from tamiz.report.sentences import common
 from tamiz.report.sentences.explanation import listing, loss_name
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.compare import CompareEntry
+lazy from tamiz.runs.results.compare import CompareEntry
 
 _LUCK = (
     'Tsamardinos, Greasidou and Borboudakis, "Bootstrapping the out-of-sample predictions for '

@@ -1,16 +1,11 @@
 """Records of the training columns for format 1, which kept none, from what it did keep."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
 from tamiz.core.schema import Schema
 from tamiz.tables.records import ColumnRecord, records_from_rows
-
-if TYPE_CHECKING:
-    from tamiz.runs.models import SavedModels
-    from tamiz.runs.results.common import TableDescription
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.runs.results.common import TableDescription
 
 
 def column_records(models: SavedModels, tables: list[TableDescription]) -> list[ColumnRecord]:

@@ -1,13 +1,7 @@
 """A format-1 run's details.json in today's layout. Its summary.json needs no change."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from tamiz.runs.migration.trees import upgrade_tree
-
-if TYPE_CHECKING:
-    from tamiz.runs.folder import Document
+lazy from tamiz.runs.folder import Document
 
 
 def upgrade_details(summary: Document, details: Document) -> Document:

@@ -1,12 +1,8 @@
 """Format 1 kept the readable tree as SVG and as text. The text gives its nodes."""
 
-from __future__ import annotations
-
 import re
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    from tamiz.runs.folder import Document
+lazy from tamiz.runs.folder import Document
 
 _INDENT = "|   "
 

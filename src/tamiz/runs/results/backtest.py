@@ -1,7 +1,5 @@
 """What a `backtest` run found. Scores and gains are in nats an event."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, field
 

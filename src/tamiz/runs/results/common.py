@@ -1,7 +1,5 @@
 """The results that several studies share. An undefined number is NaN here, and null on disk."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from typing import Any
 

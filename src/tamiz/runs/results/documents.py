@@ -1,19 +1,16 @@
 """Typed findings to and from their two files, summary.json and details.json."""
 
-from __future__ import annotations
-
 import dataclasses
 import math
 from functools import cache
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy from cattrs import Converter
+lazy from cattrs.preconf.json import make_converter
 
-if TYPE_CHECKING:
-    from cattrs import Converter
-
-    from tamiz.runs.folder import Document
+lazy from tamiz.runs.folder import Document
 
 
 def plain(value: Any) -> Any:
@@ -56,8 +53,6 @@ def _fields(record: Any, *, details: bool) -> Document:
 
 @cache
 def _converter() -> Converter:
-    from cattrs.preconf.json import make_converter
-
     converter = make_converter(detailed_validation=False)
     converter.register_structure_hook(float, lambda x, _: math.nan if x is None else float(x))
     converter.register_structure_hook(np.ndarray, lambda x, _: np.array(x, dtype=float))

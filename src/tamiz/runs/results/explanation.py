@@ -1,7 +1,5 @@
 """Why a searched model works and where it fails, all measured on test rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a `noise` study finds. Errors are percentages, and curves have a value for each level."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a `quake` study finds. Times are days since 1970, unless they are text."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 
 import numpy as np

@@ -1,7 +1,5 @@
 """What a `relate` study finds. A `kind` is one value of the `by` column, or None for all rows."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

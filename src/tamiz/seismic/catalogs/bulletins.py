@@ -1,7 +1,5 @@
 """The agencies' own text formats: Global CMT's NDK, ISF, ISC's catalogue and JMA's records."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections.abc import Iterable, Iterator
@@ -65,7 +63,7 @@ def _ndk_event(record: list[Line]) -> Row:
             raise ValueError
         # In dyne-cm. The moment follows a version code and three axes of three numbers each.
         log_moment = math.log10(float(axes.split()[10])) + int(tensor[:2])
-    except (ValueError, IndexError):
+    except ValueError, IndexError:
         raise _damaged_ndk(record[0][0]) from None
     magnitude = f"{(log_moment - 16.1) * 2 / 3:.2f}"
     return record[0][0], [name.split()[0], "", *hypocentre.groups(), magnitude, "Mw"]

@@ -1,7 +1,5 @@
 """Recognising a catalog's columns by their names."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 from functools import lru_cache
@@ -151,7 +149,7 @@ def _date_parts(names: list[str], chosen: Mapping[str, str]) -> dict[str, str]:
         return {}
     for run in zip(names, names[1:], names[2:], strict=False):
         for order in _DATE_ORDERS:
-            if all(map(suits, order, run)):
+            if all(map(suits, order, run, strict=True)):
                 return dict(zip(order, run, strict=True))
     return {}
 

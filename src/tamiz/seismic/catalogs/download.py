@@ -4,8 +4,6 @@ Paging with `limit` and `offset` is optional in the specification, and skips an 
 earlier one is deleted between pages. Every service selects by time, so the span is cut instead.
 """
 
-from __future__ import annotations
-
 import math
 import re
 from dataclasses import dataclass, field

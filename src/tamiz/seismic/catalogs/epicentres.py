@@ -1,7 +1,5 @@
 """Latitudes and longitudes, in decimal degrees or in degrees, minutes and seconds."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 from tamiz.seismic.catalogs.columns import angle_parts, counts_south_or_west, is_spoken_for

@@ -1,7 +1,5 @@
 """Two real catalogs that come with Tamiz."""
 
-from __future__ import annotations
-
 import os
 from dataclasses import dataclass
 from pathlib import Path

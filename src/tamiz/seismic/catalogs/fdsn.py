@@ -1,7 +1,5 @@
 """Saving a catalog from an FDSN event service, and keeping it up to date."""
 
-from __future__ import annotations
-
 import json
 import tempfile
 from collections.abc import Iterator, Mapping
@@ -139,7 +137,7 @@ def _recall(out: Path) -> Query:
     try:
         saved = json.loads(_query_file(out).read_text(encoding="utf-8"))
         return Query(**saved | {"zone": saved["zone"] and Zone(**saved["zone"])}).settled()
-    except (OSError, ValueError, TypeError, KeyError):
+    except OSError, ValueError, TypeError, KeyError:
         raise InputError(
             f"{_query_file(out)} is missing or damaged, so it is not known what {out.name} holds. "
             "Fetch a new file without --update."

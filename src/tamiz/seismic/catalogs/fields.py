@@ -1,7 +1,5 @@
 """A catalog's cells as checked numbers: depths, magnitudes and the rest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
 

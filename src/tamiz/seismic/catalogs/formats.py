@@ -1,7 +1,5 @@
 """Telling a catalog's format by its content, and finding its cells."""
 
-from __future__ import annotations
-
 import json
 import re
 from collections.abc import Iterator
@@ -87,7 +85,7 @@ def _geojson(text: bytes) -> Cells:
         events = [_geojson_event(feature) for feature in features]
     except json.JSONDecodeError as error:
         raise InputError(f"the JSON is damaged ({error}). Download it again.") from None
-    except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
+    except AttributeError, KeyError, TypeError, ValueError, RecursionError:
         raise InputError(
             "the JSON is not GeoJSON with a point per event. Save it as CSV."
         ) from None

@@ -1,7 +1,5 @@
 """Catalogs whose column names are hidden in comments, or are left to a convention."""
 
-from __future__ import annotations
-
 import re
 from dataclasses import replace
 

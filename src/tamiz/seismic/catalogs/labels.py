@@ -1,7 +1,5 @@
 """What a catalog says of each event in words: its type, its status and its magnitude's type."""
 
-from __future__ import annotations
-
 import re
 
 import pandas as pd

@@ -1,7 +1,5 @@
 """The events in QuakeML, each with one origin and one magnitude."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element, ParseError, iterparse

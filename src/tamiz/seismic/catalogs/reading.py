@@ -1,13 +1,11 @@
 """Reading and merging earthquake catalogs."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping, Sequence
 from datetime import tzinfo
-from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
+lazy import polars as pl
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import require_roles
@@ -25,10 +23,7 @@ from tamiz.tables.files import naming
 from tamiz.tables.options import TableOptions, as_list
 from tamiz.tables.sources import frame_cells, load, with_index_as_columns
 
-if TYPE_CHECKING:
-    import polars as pl
-
-    Source: TypeAlias = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
+type Source = str | os.PathLike[str] | pd.DataFrame | pl.DataFrame
 
 COLUMNS = ["time", "latitude", "longitude", "depth", "magnitude"]
 

@@ -1,7 +1,5 @@
 """Finding the events that a catalog, or several together, lists more than once."""
 
-from __future__ import annotations
-
 import pandas as pd
 
 _VALUES = ["time", "latitude", "longitude", "depth", "magnitude"]

@@ -1,7 +1,5 @@
 """Requests to an FDSN event service (fdsnws-event 1.2), and what its refusals mean."""
 
-from __future__ import annotations
-
 import os
 import ssl
 import time
@@ -51,7 +49,7 @@ def connected(url: str, timeout: float, progress: Progress) -> Iterator[Service]
             f"the certificates that {setting} names cannot be loaded ({error.strerror}). "
             "Correct that setting or remove it."
         ) from None
-    except (ValueError, ImportError, httpx.InvalidURL):
+    except ValueError, ImportError, httpx.InvalidURL:
         # The address is not shown, since it may hold a password.
         settings = " or ".join(f"{scheme.upper()}_PROXY" for scheme in getproxies())
         raise InputError(

@@ -4,8 +4,6 @@ H may be an hour or a depth, and M a minute or a magnitude. But the parts of a t
 side in a fixed order, so a column's place and values say what its name does not.
 """
 
-from __future__ import annotations
-
 import pandas as pd
 
 from tamiz.seismic.catalogs.columns import (

@@ -1,7 +1,5 @@
 """The ways in which catalogs write a time in one cell."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 

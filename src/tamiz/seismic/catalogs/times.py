@@ -1,7 +1,5 @@
 """Origin times in UTC, from one column or from several."""
 
-from __future__ import annotations
-
 from datetime import tzinfo
 
 import numpy as np

@@ -1,7 +1,5 @@
 """Turning a catalog's local times into UTC."""
 
-from __future__ import annotations
-
 import re
 from datetime import timedelta, timezone, tzinfo
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
@@ -28,7 +26,7 @@ def parse_timezone(text: str) -> tzinfo:
         return timezone(-shift if offset[1] == "-" else shift)
     try:
         return ZoneInfo("UTC" if text.upper() in ("Z", "UT", "UTC") else text)
-    except (ZoneInfoNotFoundError, ValueError, OSError):
+    except ZoneInfoNotFoundError, ValueError, OSError:
         raise InputError(
             f"--timezone {text!r} is not known. Use a name or an offset, {_EXAMPLE}."
         ) from None

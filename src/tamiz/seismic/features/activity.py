@@ -1,17 +1,12 @@
 """Indicators beyond the original 16: how active the zone has been."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.seismic.features.completeness import TOLERANCE
 from tamiz.seismic.omori import omori
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
+lazy from tamiz.seismic.history import History
 
 _OMORI_SCALES = (0.01, 0.1, 1.0, 10.0)
 _COUNT_DAYS = (1, 7, 30, 365)

@@ -1,7 +1,5 @@
 """The bins to which magnitudes are rounded."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

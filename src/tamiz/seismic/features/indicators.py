@@ -4,10 +4,7 @@ The 16 are those of Panakkat and Adeli (2007) and Reyes et al. (2013). None has 
 parameter or looks past its row's time, so later events change no earlier row.
 """
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -16,9 +13,7 @@ from tamiz.core.compiled import compiled
 from tamiz.core.errors import InputError
 from tamiz.seismic.features.activity import activity
 from tamiz.seismic.features.completeness import TOLERANCE
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
+lazy from tamiz.seismic.history import History
 
 WINDOW = 50
 _B_LAG = 4

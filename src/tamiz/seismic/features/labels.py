@@ -1,15 +1,9 @@
 """When rows are issued, and what happened after each."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.seismic.features.indicators import FIRST_ROW
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
+lazy from tamiz.seismic.history import History
 
 
 def event_times(history: History) -> np.ndarray:

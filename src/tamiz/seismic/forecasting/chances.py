@@ -9,10 +9,6 @@ The factor keeps a frozen model in step when a sequence, or the catalog's magnit
 its past. It has a gamma posterior, from how many targets lately came and how many were expected.
 """
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.seismic.etas import chance
@@ -21,11 +17,9 @@ from tamiz.seismic.omori import fading
 from tamiz.seismic.spacetime.etas import productivity
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, held, omori_weights
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.spacetime.process import Process
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.spacetime.process import Process
+lazy from tamiz.seismic.zones import Zone
 
 _TIME_STEPS, _MAGNITUDE_STEPS = 80, 40
 # The factor forgets over this many days, and over this many expected targets.

@@ -1,17 +1,12 @@
 """A forecast in the layouts that other programs read: the USGS's, pyCSEP's and GeoJSON."""
 
-from __future__ import annotations
-
 import json
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from tamiz.seismic.forecasting.results import horizon_label, model_name
-
-if TYPE_CHECKING:
-    from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
+lazy from tamiz.seismic.forecasting.results import AreaForecast, Outlook, ZoneForecast
 
 WARNING = "This is a research tool, not a public warning."
 _MOST_LINES = 1_000_000
@@ -135,6 +130,8 @@ def rates_geojson(forecast: ZoneForecast) -> str:
         "start": forecast.moment.isoformat(),
         "horizon": forecast.horizons[0],
         "mc": forecast.history.mc,
-        "features": list(map(square, grid.west.tolist(), grid.south.tolist(), rates.tolist())),
+        "features": list(
+            map(square, grid.west.tolist(), grid.south.tolist(), rates.tolist(), strict=True)
+        ),
     }
     return json.dumps(document, separators=(",", ":"), allow_nan=False)

@@ -1,9 +1,5 @@
 """The model behind a forecast: fitted where there is history, and typical where there is not."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.seismic.aftershocks import is_aftershock
@@ -11,9 +7,7 @@ from tamiz.seismic.spacetime.etas import Etas
 from tamiz.seismic.spacetime.fitting import Fitted, fit
 from tamiz.seismic.spacetime.magnitudes import fit_magnitudes
 from tamiz.seismic.spacetime.model import Model
-
-if TYPE_CHECKING:
-    from tamiz.seismic.forecasting.surroundings import Surroundings
+lazy from tamiz.seismic.forecasting.surroundings import Surroundings
 
 YEAR = 365.25
 _FEWEST_EVENTS, _FEWEST_DAYS = 30, 90.0

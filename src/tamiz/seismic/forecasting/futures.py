@@ -1,9 +1,6 @@
 """Simulated futures from a moment, within a budget, and the map of where their events fall."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.ndimage import gaussian_filter
@@ -20,11 +17,9 @@ from tamiz.seismic.spacetime.simulation import (
     simulate,
 )
 from tamiz.seismic.spacetime.timescales import omori_weights, remaining
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.spacetime.process import Process
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.spacetime.process import Process
+lazy from tamiz.seismic.zones import Zone
 
 USUAL_CATALOGS, FEWEST_CATALOGS = 10_000, 200
 # Events to simulate for one horizon, by plain ETAS and by learned kernels.

@@ -1,10 +1,8 @@
 """Fit the model up to a moment, simulate from there, and summarise."""
 
-from __future__ import annotations
-
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,16 +20,12 @@ from tamiz.seismic.forecasting.surroundings import Surroundings
 from tamiz.seismic.quality import day_text
 from tamiz.seismic.selection import events_in, select_events
 from tamiz.seismic.spacetime.process import Process
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.seismic.forecasting.known import Known
-    from tamiz.seismic.options import EventOptions
-    from tamiz.seismic.selection import Selection
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.spacetime.simulation import Catalogs
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.forecasting.known import Known
+lazy from tamiz.seismic.options import EventOptions
+lazy from tamiz.seismic.selection import Selection
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.spacetime.simulation import Catalogs
+lazy from tamiz.seismic.zones import Zone
 
 HORIZONS = (1.0, 7.0, 30.0, 365.0)
 _LITTLE_HISTORY = 100

@@ -1,7 +1,5 @@
 """What a catalog tells of a moment: the events known by then, and whether it reaches that far."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
 

@@ -1,9 +1,6 @@
 """The large earthquake whose aftershocks matter most at a moment, and where they lie."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -12,9 +9,7 @@ from tamiz.seismic.aftershocks import duration_days, reach_km
 from tamiz.seismic.outlines import distance_km
 from tamiz.seismic.quality import day_text
 from tamiz.seismic.zones import Zone
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
+lazy from tamiz.seismic.history import History
 
 _YEAR = 365.25
 _LARGE_A_YEAR = 3

@@ -1,18 +1,13 @@
 """From simulated catalogs, and from the real past, to chances and counts."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.seismic.features.completeness import TOLERANCE, lower_edge
 from tamiz.seismic.forecasting.results import Outlook
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.magnitudes import Magnitudes
-    from tamiz.seismic.spacetime.simulation import Catalogs
+lazy from tamiz.seismic.spacetime.magnitudes import Magnitudes
+lazy from tamiz.seismic.spacetime.simulation import Catalogs
 
 _ENOUGH_SIMULATED, _ENOUGH_REAL = 5000, 30
 # No chance is stated as nearer than this to 0 or 1.

@@ -1,23 +1,19 @@
 """What a forecast says. Times are days since 1970."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
+lazy import numpy as np
+lazy import pandas as pd
 
-    from tamiz.seismic.forecasting.futures import Futures
-    from tamiz.seismic.forecasting.mainshocks import Mainshock
-    from tamiz.seismic.grids import Grid
-    from tamiz.seismic.history import History
-    from tamiz.seismic.quality import Quality
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.spacetime.simulation import Catalogs
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.forecasting.futures import Futures
+lazy from tamiz.seismic.forecasting.mainshocks import Mainshock
+lazy from tamiz.seismic.grids import Grid
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.quality import Quality
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.spacetime.simulation import Catalogs
+lazy from tamiz.seismic.zones import Zone
 
 PLAIN_MODEL, RICHER_MODEL = "space-time ETAS", "space-time ETAS with learned kernels"
 

@@ -4,12 +4,11 @@ Earthquakes just outside a zone trigger others inside it, and a small zone has t
 to show how aftershocks behave.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import shapely
+lazy import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.schema import to_days
 from tamiz.seismic.features.completeness import is_complete
@@ -17,12 +16,7 @@ from tamiz.seismic.history import History
 from tamiz.seismic.outlines import near, shifted
 from tamiz.seismic.selection import Selection, circle_around, events_in
 from tamiz.seismic.zones import Zone
-
-if TYPE_CHECKING:
-    import numpy as np
-    import pandas as pd
-
-    from tamiz.seismic.options import EventOptions
+lazy from tamiz.seismic.options import EventOptions
 
 _WANTED_EVENTS = 4000
 _LEAST_MARGIN_KM = 100.0

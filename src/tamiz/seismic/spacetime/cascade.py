@@ -4,8 +4,6 @@ An event is first tested against the network's blindness. If it is recorded, it 
 exactly as a real event does, from the real past and from this catalog so far.
 """
 
-from __future__ import annotations
-
 import heapq
 import math
 from typing import NamedTuple

@@ -1,9 +1,6 @@
 """One day's forecast, made of simulations at its start, against what then happened."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -11,11 +8,9 @@ from tamiz.core.stored import stored
 from tamiz.seismic.csep import magnitude_bins, magnitude_test, number_test, spatial_test
 from tamiz.seismic.spacetime.plane import to_degrees
 from tamiz.seismic.spacetime.simulation import FirstGeneration, simulate
-
-if TYPE_CHECKING:
-    from tamiz.seismic.grids import Grid
-    from tamiz.seismic.history import History
-    from tamiz.seismic.spacetime.process import Process
+lazy from tamiz.seismic.grids import Grid
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.spacetime.process import Process
 
 _DIRECT_DRAWS = 200_000
 # A cell with about this many simulated events is half decided by them.

@@ -1,7 +1,5 @@
 """Random times, places and magnitudes, as the model's kernels and law give them."""
 
-from __future__ import annotations
-
 import math
 
 import numpy as np

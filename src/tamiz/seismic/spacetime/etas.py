@@ -8,11 +8,9 @@ The few events above the `knee` have slopes of their own, since the many small o
 decide what a great earthquake does. The priors of those slopes say that ruptures are self-similar.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,9 +18,7 @@ from tamiz.core.compiled import compiled
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.pairs import LAG_DENSITIES, Pairs
 from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, omori_weights
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.evidence import Evidence
+lazy from tamiz.seismic.spacetime.evidence import Evidence
 
 _EVENTS_ABOVE_KNEE = 30
 

@@ -1,9 +1,7 @@
 """What both models are fitted to: a zone's events before a date, prepared once."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
@@ -13,10 +11,8 @@ from tamiz.seismic.spacetime.magnitudes import NEVER_BLIND, Magnitudes, fit_magn
 from tamiz.seismic.spacetime.pairs import Pairs, sample_pairs
 from tamiz.seismic.spacetime.plane import resolution_km, spread_coincident, to_plane
 from tamiz.seismic.spacetime.timescales import Clock, exposures
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.zones import Zone
 
 FEWEST_EVENTS = 10
 _USUAL_DEPTH_KM = 10.0

@@ -1,9 +1,6 @@
 """Fit plain ETAS and the richer model to a zone's events."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,10 +10,8 @@ from tamiz.seismic.spacetime.etas import EtasFit, maximise_posterior
 from tamiz.seismic.spacetime.evidence import Evidence, gather
 from tamiz.seismic.spacetime.model import Model
 from tamiz.seismic.spacetime.training import train
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.zones import Zone
 
 _FEWEST_FOR_NETWORK = 150
 

@@ -4,8 +4,6 @@ Each pair remembers what it last gave to its target's rate, so a batch needs onl
 the other sources keep their last values until their turn comes (Neal and Hinton 1998).
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ Both models have kernels of one form: a sum of ellipses, each with a weight in e
 centre. That density integrates to 1 over the plane. Plain ETAS has a single, circular ellipse.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

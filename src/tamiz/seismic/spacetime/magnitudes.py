@@ -10,8 +10,6 @@ probability exp(-sharpness × x).
 Here an `excess` is a magnitude less the catalog's floor, which is Mc less half a bin.
 """
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass, replace
 from typing import NamedTuple

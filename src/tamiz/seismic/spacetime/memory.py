@@ -6,8 +6,6 @@ itself. That takes the same few microseconds however long the catalog, uses noth
 serves real and simulated events alike.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """A fitted space-time model, as it is kept in a run."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 
 import numpy as np

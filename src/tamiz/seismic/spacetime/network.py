@@ -6,8 +6,6 @@ Centres and elongations are mixed from those of the earlier events around, so no
 is favoured. With all outputs at zero the kernel is close to plain ETAS's.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -6,8 +6,6 @@ so the sampled sum is unbiased for any kernel. Sources lie in small buckets, and
 add little is sampled without being read.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

@@ -1,7 +1,5 @@
 """The network's layers while they are trained: passes forward and back, and Adam's steps."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tamiz.core.compiled import compiled

@@ -4,20 +4,15 @@ Areas are kept exactly, so a density on the plane is a density on the Earth. Len
 by under 1% within 1,500 km of the centre. The date line and the poles need no special care.
 """
 
-from __future__ import annotations
-
 from functools import lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from scipy.spatial import KDTree
+lazy from numpy.typing import ArrayLike
 
 from tamiz.seismic.zones import EARTH_RADIUS_KM
-
-if TYPE_CHECKING:
-    from numpy.typing import ArrayLike
-
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.zones import Zone
 
 _MASK_SIDE = 512
 _ROUNDING_STEPS = (1.0, 0.5, 0.25, 0.2, 0.1, 0.05, 0.02, 1 / 60, 0.01, 0.005, 0.001)

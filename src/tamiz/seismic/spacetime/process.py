@@ -1,13 +1,12 @@
 """A fitted model together with a catalog: its rates and scores."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.signal import lfilter
+lazy from numpy.typing import ArrayLike
 
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import kernel_size, productivity, rounding_size
@@ -17,15 +16,9 @@ from tamiz.seismic.spacetime.memory import Memory, empty_memory, forget
 from tamiz.seismic.spacetime.network import build_kernels, describe_all
 from tamiz.seismic.spacetime.plane import to_plane
 from tamiz.seismic.spacetime.timescales import held, omori_weights
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from numpy.typing import ArrayLike
-
-    from tamiz.seismic.history import History
-    from tamiz.seismic.spacetime.magnitudes import Magnitudes
-    from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.spacetime.magnitudes import Magnitudes
+lazy from tamiz.seismic.spacetime.model import Model
 
 # The feedback remembers about this many events, and starts from this many that came as expected.
 _FEEDBACK_MEMORY, _FEEDBACK_PRIOR = 50, 15

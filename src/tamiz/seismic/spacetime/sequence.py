@@ -4,18 +4,13 @@ Earthquakes of one magnitude differ severalfold in their number of aftershocks. 
 event has a factor with a log-normal prior, which the aftershocks that it has had so far update.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.special import ndtri, softmax
 
 from tamiz.seismic.spacetime.timescales import exposures, remaining
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.process import Process
+lazy from tamiz.seismic.spacetime.process import Process
 
 _MOST_LEADERS = 5
 _LEADER_DAYS = 365.0

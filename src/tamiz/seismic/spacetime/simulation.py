@@ -1,9 +1,6 @@
 """Simulated continuations of a catalog, from either model."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +13,7 @@ from tamiz.seismic.spacetime.network import Network
 from tamiz.seismic.spacetime.plane import mask_of, to_degrees
 from tamiz.seismic.spacetime.sequence import Variation, vary
 from tamiz.seismic.spacetime.timescales import AVERAGE, QUICK, omori_weights, remaining
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.process import Process
+lazy from tamiz.seismic.spacetime.process import Process
 
 _BATCH_EVENTS = 200_000
 _LEAST_CAP, _GREATEST_CAP = 10_000, 500_000

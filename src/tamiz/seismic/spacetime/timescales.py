@@ -5,8 +5,6 @@ past events take linear time. The last is 1 / (the catalog's age), the same for 
 turns a sum over past events into their long-run average, which is a smoothed background.
 """
 
-from __future__ import annotations
-
 import math
 from typing import NamedTuple
 

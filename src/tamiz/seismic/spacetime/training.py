@@ -1,10 +1,8 @@
 """Fit the richer model, and measure on held-out stretches of time whether it beats plain ETAS."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,9 +13,7 @@ from tamiz.seismic.spacetime.network import Network, build_kernels, describe_all
 from tamiz.seismic.spacetime.pairs import LAG_DENSITIES
 from tamiz.seismic.spacetime.perceptron import Perceptron, layers_of
 from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS, omori_weights
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.evidence import Evidence
+lazy from tamiz.seismic.spacetime.evidence import Evidence
 
 _STRETCHES, _HOLD_OUT_EVERY = 60, 5
 _LEAST_GAIN = 0.02
@@ -62,7 +58,7 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     plain_weights = np.outer(trainer.sources.counts, omori_weights(etas.c, etas.p, etas.tau))
     baseline = _log_likelihood(checking, plain.rates, plain_weights, etas.mu)
     trainer.epoch(learning, 0.0)  # Fills the ledger.
-    for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS):
+    for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS).tolist():
         trainer.epoch(learning, pace)
     gain = (_log_likelihood(checking, *trainer.state) - baseline) / n_checked
     differences = np.log(trainer.state[0] / plain.rates) * checking.objective.emphasis

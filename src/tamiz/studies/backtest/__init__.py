@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.backtest.settings import BacktestSettings
 from tamiz.studies.common.settings import Execution
-
-if TYPE_CHECKING:
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.backtest.plan import start
 
 
 @python_call
@@ -33,6 +32,4 @@ def backtest(*catalogs: Any, settings: BacktestSettings, execution: Execution) -
     >>> scores["poisson"]["space"] < scores["etas"]["space"] < scores["model"]["space"]
     True
     """
-    from tamiz.studies.backtest.plan import start
-
     return start(catalogs, settings, execution)

@@ -1,10 +1,7 @@
 """From one zone's scores to its findings: gains with intervals over blocks of time."""
 
-from __future__ import annotations
-
 import math
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,11 +11,9 @@ from tamiz.runs.results.backtest import BacktestEntry, Daily, Gain, LargerEvents
 from tamiz.seismic.quality import day_text
 from tamiz.seismic.spacetime.process import Scores
 from tamiz.studies.backtest.pictures import daily_series, rate_map, through_time
-
-if TYPE_CHECKING:
-    from tamiz.seismic.spacetime.daily import DayScore
-    from tamiz.studies.backtest.periods import ZoneTest
-    from tamiz.studies.backtest.tasks import Period
+lazy from tamiz.seismic.spacetime.daily import DayScore
+lazy from tamiz.studies.backtest.periods import ZoneTest
+lazy from tamiz.studies.backtest.tasks import Period
 
 # Blocks last a month where the test period allows, and longer if it is long.
 _BLOCK_DAYS, _FEWEST_BLOCKS, _MOST_BLOCKS = 30.0, 12, 60

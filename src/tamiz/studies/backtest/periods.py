@@ -1,12 +1,10 @@
 """One zone's events, and the division of their time into learning and test periods."""
 
-from __future__ import annotations
-
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
@@ -14,12 +12,8 @@ from tamiz.seismic.quality import day_text
 from tamiz.seismic.selection import Selection, events_in, select_events
 from tamiz.seismic.spacetime.evidence import FEWEST_EVENTS
 from tamiz.studies.common.table_splits import time_cut, training_share
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.seismic.zones import Zone
-    from tamiz.studies.backtest.settings import BacktestSettings
+lazy from tamiz.seismic.zones import Zone
+lazy from tamiz.studies.backtest.settings import BacktestSettings
 
 _MOST_FITS = 1000
 # By default, days are forecast until they should hold this many events.

@@ -1,23 +1,16 @@
 """The numbers behind a backtest's charts, thinned to what a chart can show."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.runs.results.backtest import DailySeries, RateMap, ThroughTime
 from tamiz.seismic.grids import Grid
 from tamiz.seismic.spacetime.daily import direct_map
 from tamiz.seismic.spacetime.process import Process
 from tamiz.seismic.spacetime.simulation import FirstGeneration
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.seismic.history import History
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.spacetime.process import Scores
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.spacetime.process import Scores
 
 _MOST_CELLS, _MOST_EPICENTRES, _MOST_POINTS = 25_000, 1000, 600
 _STEPS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1.0)

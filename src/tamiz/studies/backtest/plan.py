@@ -1,9 +1,7 @@
 """Planning a backtest for each zone, and carrying the plan out."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -27,16 +25,12 @@ from tamiz.studies.backtest.tables import daily_table, predictions_table, result
 from tamiz.studies.backtest.tasks import DaysTask, Period, PeriodTask, day_seconds
 from tamiz.studies.common.launch import Output, launch
 from tamiz.studies.common.sources import Source, example_among, sources_of
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.run import Run
-    from tamiz.studies.backtest.settings import BacktestSettings
-    from tamiz.studies.common.settings import Execution
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.backtest.settings import BacktestSettings
+lazy from tamiz.studies.common.settings import Execution
 
 _DAYS_IN_A_TASK = 50
 

@@ -1,17 +1,11 @@
 """The tables that a backtest writes: its predictions, results.csv and daily.csv."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import pandas as pd
 
 from tamiz.seismic.features.completeness import is_complete
 from tamiz.seismic.quality import day_text
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.backtest import BacktestEntry
-    from tamiz.studies.backtest.outcome import Outcome
+lazy from tamiz.runs.results.backtest import BacktestEntry
+lazy from tamiz.studies.backtest.outcome import Outcome
 
 
 def predictions_table(outcome: Outcome) -> pd.DataFrame:

@@ -1,9 +1,6 @@
 """The two kinds of work in a backtest: fit and score a period, and forecast some days."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,11 +11,9 @@ from tamiz.seismic.grids import Grid
 from tamiz.seismic.spacetime.daily import DayScore, score_day
 from tamiz.seismic.spacetime.fitting import Fitted, fit
 from tamiz.seismic.spacetime.process import Process, Scores
-
-if TYPE_CHECKING:
-    from tamiz.seismic.history import History
-    from tamiz.seismic.spacetime.model import Model
-    from tamiz.seismic.zones import Zone
+lazy from tamiz.seismic.history import History
+lazy from tamiz.seismic.spacetime.model import Model
+lazy from tamiz.seismic.zones import Zone
 
 
 @stored("backtest.period")

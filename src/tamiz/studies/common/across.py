@@ -1,8 +1,6 @@
 """What several data sets say together: ranks, and one ensemble for all."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -11,12 +9,8 @@ from tamiz.evaluation.metrics import direction
 from tamiz.evaluation.ranking import rank_methods
 from tamiz.evaluation.search import Vote
 from tamiz.runs.results.common import GlobalEnsemble, Rankings, Tested
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.cells import Cell
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.cells import Cell
 
 
 def rank_across(analyses: Sequence[Analysis], *, independent: bool) -> Rankings | None:

@@ -1,9 +1,7 @@
 """From the analyses of a sweep to verdicts, result rows, and each data set's files."""
 
-from __future__ import annotations
-
 from collections import Counter
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -28,16 +26,12 @@ from tamiz.studies.common.outputs import (
     write_predictions,
 )
 from tamiz.studies.common.refitting import fit_ahead
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.dataset import Aside
-    from tamiz.engine.runner import Runner
-    from tamiz.engine.sweep import Unusable
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.dataset import Aside
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.engine.sweep import Unusable
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.models import SavedModels
 
 _NEXT_TO_NOTHING, _PLENTY = 5, 20
 

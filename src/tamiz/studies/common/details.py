@@ -1,10 +1,8 @@
 """The figures behind one data set's part of the report."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
-from typing import TYPE_CHECKING
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -18,12 +16,8 @@ from tamiz.runs.results.common import (
     ScoreGrid,
     SearchDetails,
 )
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.predictions import CellLog
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.predictions import CellLog
 
 _LEADERS = 12
 _MOST_POINTS = 1200

@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import tomllib
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import option_groups, python_call
 from tamiz.core.errors import InputError
 from tamiz.core.options import listed
 from tamiz.studies import STUDIES, study_call
 from tamiz.studies.common.settings import Execution
-
-if TYPE_CHECKING:
-    from os import PathLike
-
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.common.sources import IN_MEMORY
 
 
 @python_call
@@ -41,8 +39,6 @@ def run(path: str | PathLike[str], *, execution: Execution) -> Run:
     >>> tamiz.run(first.path / "study.toml", quiet=True).summary == first.summary
     True
     """
-    from tamiz.studies.common.sources import IN_MEMORY
-
     path = Path(path)
     try:
         options = tomllib.loads(path.read_text(encoding="utf-8-sig"))

@@ -1,8 +1,8 @@
 """Reading a file when it is not yet known whether it is a table or a catalog."""
 
-from __future__ import annotations
+from collections.abc import Sequence
 
-from typing import TYPE_CHECKING
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import NotACatalogError
@@ -10,13 +10,7 @@ from tamiz.seismic.catalogs.examples import catalog_path
 from tamiz.seismic.catalogs.reading import read_catalog
 from tamiz.tables.options import CatalogOptions, TableOptions
 from tamiz.tables.reading import find_column, read_table
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    import pandas as pd
-
-    from tamiz.tables.options import AnyFileOptions
+lazy from tamiz.tables.options import AnyFileOptions
 
 
 def read_any(

@@ -1,17 +1,18 @@
 """What every study does around its own work: record it, claim a folder, and write the run."""
 
-from __future__ import annotations
-
 import atexit
 import hashlib
 import json
 import shutil
 import tempfile
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
+
+lazy import pandas as pd
 
 from tamiz import __version__
 from tamiz.engine.events import Progress
@@ -24,15 +25,9 @@ from tamiz.runs.results.documents import from_documents, plain, to_documents
 from tamiz.runs.run import Run
 from tamiz.studies.common.sources import Source
 from tamiz.tables.writing import to_csv
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Mapping, Sequence
-
-    import pandas as pd
-
-    from tamiz.runs.folder import Document
-    from tamiz.runs.results.common import StudyFindings
-    from tamiz.studies.common.settings import Execution, Settings
+lazy from tamiz.runs.folder import Document
+lazy from tamiz.runs.results.common import StudyFindings
+lazy from tamiz.studies.common.settings import Execution, Settings
 
 _LIBRARIES = ("numpy", "numba", "scipy", "scikit-learn", "lightgbm", "pandas")
 

@@ -1,9 +1,7 @@
 """One data set's share of a run folder: result rows, predictions and models."""
 
-from __future__ import annotations
-
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -18,11 +16,9 @@ from tamiz.evaluation.intervals import Intervals, floor_of
 from tamiz.evaluation.splits import first_test
 from tamiz.runs.models import SavedModels
 from tamiz.runs.results.common import Coverage
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.dataset import Dataset
-    from tamiz.runs.folder import RunFolder
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.runs.folder import RunFolder
 
 
 def result_rows(analysis: Analysis) -> list[dict[str, object]]:

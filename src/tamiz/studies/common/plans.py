@@ -1,8 +1,6 @@
 """Which cells a study runs: the user's choice, or the default for that kind of target."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -14,13 +12,9 @@ from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS, look_up, names_of
-
-if TYPE_CHECKING:
-    from collections.abc import Iterable, Sequence
-
-    from tamiz.engine.cells import Grid
-    from tamiz.engine.dataset import Dataset
-    from tamiz.studies.common.settings import SearchSettings
+lazy from tamiz.engine.cells import Grid
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.studies.common.settings import SearchSettings
 
 # One parameter at a time, which is what a parameter curve shows.
 _TREE_CURVES: Grid = {

@@ -1,22 +1,16 @@
 """What a study would do, found by starting it and stopping it before its first task."""
 
-from __future__ import annotations
-
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tamiz.engine.events import Cancelled, Estimate, Event, Planned
 from tamiz.studies import study_call
 from tamiz.studies.common.settings import Execution
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.studies.common.settings import Settings
+lazy from tamiz.studies.common.settings import Settings
 
 
 @dataclass(frozen=True)

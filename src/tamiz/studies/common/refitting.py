@@ -1,19 +1,14 @@
 """Fitting the chosen cells again, on every core that the study has."""
 
-from __future__ import annotations
-
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-if TYPE_CHECKING:
-    from collections.abc import Iterable
-
-    from tamiz.engine.cells import Cell
-    from tamiz.engine.fitting import FittedCell
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.engine.cells import Cell
+lazy from tamiz.engine.fitting import FittedCell
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.models import SavedModels
 
 
 def fit_ahead(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> None:

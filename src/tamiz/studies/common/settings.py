@@ -1,7 +1,5 @@
 """The options that several studies share. Importing them loads no numerical library."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
@@ -15,6 +13,8 @@ from tamiz.engine.events import Listener, Signal
 from tamiz.methods.names import look_up, make
 from tamiz.seismic.options import is_file
 from tamiz.tables.options import ReadingOptions, TableOptions
+lazy from tamiz.core.schema import label_text
+lazy from tamiz.evaluation.metrics import metrics_for
 
 COLUMNS, SEARCH, SPLIT, RUNNING = "Columns", "What to try", "Test rows", "Running"
 _STEP_KINDS = ("resampler", "preparation")
@@ -27,8 +27,6 @@ Grid = dict[str, dict[str, list[bool | int | float | str | list[Any]]]]
 
 
 def label(value: object) -> str:
-    from tamiz.core.schema import label_text
-
     return label_text(value)
 
 
@@ -41,7 +39,7 @@ def number_or_text(value: Any) -> float | str:
         return value.isoformat()
     try:
         return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         return str(value)
 
 
@@ -85,8 +83,6 @@ def _grid(grid: Any) -> Grid:
 
 
 def _metric(metric: str) -> str:
-    from tamiz.evaluation.metrics import metrics_for
-
     if metric not in (known := (*metrics_for(2), *metrics_for(0))):
         raise InputError(f"Unknown metric {metric!r}. Choose from {', '.join(known)}.")
     return metric

@@ -1,14 +1,12 @@
 """The files and frames that a study reads, and how each is named and recognised again."""
 
-from __future__ import annotations
-
 import hashlib
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -16,9 +14,6 @@ from tamiz.core.errors import InputError, visible
 from tamiz.seismic.catalogs.examples import EXAMPLES, Example, catalog_path
 from tamiz.tables.examples import TABLES
 from tamiz.tables.files import naming, opened
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 IN_MEMORY = "<data frame>"
 

@@ -1,10 +1,9 @@
 """A user's table, read and given its roles."""
 
-from __future__ import annotations
-
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -23,13 +22,9 @@ from tamiz.tables.profile import profile
 from tamiz.tables.reading import as_frame, read_table
 from tamiz.tables.roles import Roles, choose_inputs, is_identifier
 from tamiz.tables.timing import find_time
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.events import Progress
-    from tamiz.studies.common.settings import TableSettings
-    from tamiz.studies.common.sources import Source
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.studies.common.settings import TableSettings
+lazy from tamiz.studies.common.sources import Source
 
 
 def roles_in(settings: TableSettings) -> Roles:

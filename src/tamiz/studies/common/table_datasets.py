@@ -1,11 +1,9 @@
 """From a table and one of its targets to a data set that the sweep can run."""
 
-from __future__ import annotations
-
 import shlex
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -25,15 +23,11 @@ from tamiz.studies.common.table_splits import split_table
 from tamiz.tables.records import records_of
 from tamiz.tables.roles import giveaways
 from tamiz.tables.targets import MOST_CLASSES, holds_classes, positive_last, readings, stray_labels
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tamiz.methods.preparations import Calendar
-    from tamiz.methods.preparations.level import SlowPart
-    from tamiz.studies.common.settings import TableSettings
-    from tamiz.studies.common.table import Table
-    from tamiz.studies.common.table_splits import SplitRules, Splitting
+lazy from tamiz.methods.preparations import Calendar
+lazy from tamiz.methods.preparations.level import SlowPart
+lazy from tamiz.studies.common.settings import TableSettings
+lazy from tamiz.studies.common.table import Table
+lazy from tamiz.studies.common.table_splits import SplitRules, Splitting
 
 
 @dataclass(frozen=True)

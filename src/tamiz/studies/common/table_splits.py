@@ -1,9 +1,6 @@
 """The folds of a table: by its files, its time column, its groups, or at random."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -14,9 +11,7 @@ from tamiz.evaluation import splits
 from tamiz.evaluation.splits import Fold, Split
 from tamiz.tables.dates import read_date
 from tamiz.tables.roles import copies
-
-if TYPE_CHECKING:
-    from tamiz.studies.common.table import Table
+lazy from tamiz.studies.common.table import Table
 
 FEW_ROWS, SMALL_TABLE = 150, 300
 SMALL_TABLE_SPLITS = 3

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.common.settings import Execution
 from tamiz.studies.compare.settings import CompareSettings
-
-if TYPE_CHECKING:
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.compare.plan import start
 
 
 @python_call
@@ -35,6 +34,4 @@ def compare(*tables: Any, settings: CompareSettings, execution: Execution) -> Ru
     >>> run.entry()["verdict"], run.entry()["recommended"]["name"]
     ('beats_baseline', 'blend of 2')
     """
-    from tamiz.studies.compare.plan import start
-
     return start(tables, settings, execution)

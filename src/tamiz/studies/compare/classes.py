@@ -1,9 +1,5 @@
 """How each class fares on the test rows."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 from sklearn import metrics
 
@@ -12,9 +8,7 @@ from tamiz.evaluation.metrics import ratio
 from tamiz.evaluation.probability import reliability
 from tamiz.runs.results.explanation import ClassFit, Curve, Reliability
 from tamiz.studies.common.details import thinned
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.analysis import Analysis
 
 _MOST_CURVES, _CURVE_POINTS = 30, 120
 _EDGES = np.array([0, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 1])

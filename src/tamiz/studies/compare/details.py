@@ -1,9 +1,5 @@
 """The figures behind a data set's charts of a numeric target."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -12,9 +8,7 @@ from tamiz.evaluation.metrics import ratio
 from tamiz.runs.results.compare import RegressionFit
 from tamiz.runs.results.explanation import Course, Residuals
 from tamiz.studies.common.details import thinned
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.analysis import Analysis
 
 
 def regression_details(analysis: Analysis) -> RegressionFit:

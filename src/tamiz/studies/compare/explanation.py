@@ -1,9 +1,7 @@
 """Why a data set's searched model works, and where it fails. No choice depends on any of it."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tamiz.core.errors import InputError
 from tamiz.methods.fitting import one_thread
@@ -15,11 +13,9 @@ from tamiz.studies.compare.details import course, residuals
 from tamiz.studies.compare.groups import errors_by
 from tamiz.studies.compare.reliance import by_input, reliance
 from tamiz.studies.compare.tested import tested_models
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.models import SavedModels
 
 
 class Explained(NamedTuple):

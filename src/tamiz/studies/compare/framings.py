@@ -1,9 +1,7 @@
 """Classes made from a numeric target, for when its size is too hard to predict."""
 
-from __future__ import annotations
-
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,10 +10,9 @@ from tamiz.evaluation.goal import Goal
 from tamiz.evaluation.metrics import metrics_for
 from tamiz.evaluation.splits import first_test
 from tamiz.runs.results.compare import Clustering
-
-if TYPE_CHECKING:
-    from tamiz.engine.dataset import Dataset
-    from tamiz.studies.compare.settings import CompareSettings
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.methods.framings import make_classes
+lazy from tamiz.studies.compare.settings import CompareSettings
 
 _FEWEST_VALUES_TO_FRAME = 30
 
@@ -44,8 +41,6 @@ def framed(dataset: Dataset, framing: str, settings: CompareSettings) -> tuple[D
 
     The classes are made once, from the first split's training rows, so only that split is used.
     """
-    from tamiz.methods.framings import make_classes
-
     folds = [fold for fold in dataset.folds if fold.split == 0]
     train = first_test(folds).train
     rows = Rows(dataset.values[train], dataset.schema.n_levels, dataset.y[train], 0)

@@ -1,9 +1,8 @@
 """Where the searched model fails: its test errors in each part of a column."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator
 from itertools import pairwise
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -11,11 +10,7 @@ import pandas as pd
 from tamiz.core.schema import from_days, label_text
 from tamiz.runs.results.explanation import ErrorsBy, GroupError
 from tamiz.studies.common.details import thinned
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.analysis import Analysis
 
 _MOST_COLUMNS, _MOST_CANDIDATES = 2, 120
 _MOST_LABELS, _MOST_VALUES, _MOST_BATCHES = 12, 5, 6

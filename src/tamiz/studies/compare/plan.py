@@ -1,11 +1,10 @@
 """Planning a data set for each table and target of `compare`, and carrying the plan out."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, get_args
+from typing import get_args
 
 from tamiz.core.errors import InputError
 from tamiz.engine.race import default_budget
@@ -32,17 +31,13 @@ from tamiz.studies.compare.readable import (
 )
 from tamiz.studies.compare.settings import CompareSettings, Framing
 from tamiz.tables.folds import fold_pairs
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.results.common import TableDescription
-    from tamiz.runs.run import Run
-    from tamiz.studies.common.settings import Execution
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.results.common import TableDescription
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.common.settings import Execution
 
 _FEW_ROWS_FOR_A_LONG_TAIL = 1000
 _SLOW_ROWS = 2000

@@ -1,21 +1,15 @@
 """The best tree that is small enough to read."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from collections.abc import Iterator
 
 from tamiz.engine.cells import Cell, Spec
 from tamiz.methods.names import METHODS
 from tamiz.runs.results.compare import READABLE_SIZE, ReadableTree, TreeNode, TreeSize
 from tamiz.studies.common.details import scored, validation_score
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.runs.models import SavedModels
-    from tamiz.studies.compare.settings import CompareSettings
-    from tamiz.trees.outline import Part
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.studies.compare.settings import CompareSettings
+lazy from tamiz.trees.outline import Part
 
 SMALL_TREES = ("c45-small", "reptree(max_depth=4)")
 """The default cells that give a readable tree, for classes and for numbers."""

@@ -1,9 +1,5 @@
 """Which inputs the tested model relies on, and how its predictions move with them."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.evaluation.effects import effect_points, moved_to
@@ -13,10 +9,8 @@ from tamiz.evaluation.splits import first_test
 from tamiz.evaluation.verdict import Evidence, verdicts
 from tamiz.methods.calibration import rare_first
 from tamiz.runs.results.explanation import Effect, Importance, Reliance
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
-    from tamiz.studies.compare.tested import TestedModel
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.studies.compare.tested import TestedModel
 
 _MOST_EFFECTS = 4
 _EFFECT_ROWS = 48

@@ -1,17 +1,12 @@
 """The models behind the verdict, each beside the test rows that it never saw."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
+
+lazy import numpy as np
 
 from tamiz.engine.tasks import fold_seed
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.runs.models import SavedModels
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.runs.models import SavedModels
 
 _MOST_SPLITS = 5
 _WINNER = "winner"

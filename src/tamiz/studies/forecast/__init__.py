@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.forecast.settings import ForecastSettings
 from tamiz.tables.options import CatalogOptions
-
-if TYPE_CHECKING:
-    from tamiz.runs.forecast import Forecasts
+lazy from tamiz.runs.forecast import Forecasts
+lazy from tamiz.studies.forecast.issuing import issue
 
 
 @python_call
@@ -36,6 +35,4 @@ def forecast(*catalogs: Any, settings: ForecastSettings, reading: CatalogOptions
     >>> [(entry["zone"], entry["probability"] > 0.5) for entry in entries]
     [('Chile', True), ('M8.8 sequence of 2010-02-27', True)]
     """
-    from tamiz.studies.forecast.issue import issue
-
     return issue(catalogs, settings, reading)

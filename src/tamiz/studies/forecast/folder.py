@@ -1,9 +1,7 @@
 """The folder of a forecast: its bulletin and its exports."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.core.files import write_whole
@@ -11,13 +9,9 @@ from tamiz.report.bulletin import MARK, bulletin
 from tamiz.runs.folder import file_name
 from tamiz.seismic.catalogs.examples import EXAMPLES
 from tamiz.seismic.forecasting import exports
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.runs.forecast import Forecasts
-    from tamiz.seismic.forecasting.results import ZoneForecast
-    from tamiz.studies.common.sources import Source
+lazy from tamiz.runs.forecast import Forecasts
+lazy from tamiz.seismic.forecasting.results import ZoneForecast
+lazy from tamiz.studies.common.sources import Source
 
 BULLETIN, OTHER_ZONES = "forecast.html", "zones"
 _EXPORTS = ("forecast.json", "sequence.json", "catalogs.csv", "rates.dat", "rates.geojson")

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.common.settings import Execution
 from tamiz.studies.noise.settings import NoiseSettings
-
-if TYPE_CHECKING:
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.noise.plan import start
 
 
 @python_call
@@ -36,6 +35,4 @@ def noise(*tables: Any, settings: NoiseSettings, execution: Execution) -> Run:
     >>> run.entry()["robust"]["name"]
     'knn'
     """
-    from tamiz.studies.noise.plan import start
-
     return start(tables, settings, execution)

@@ -1,16 +1,11 @@
 """Which cells of a table are struck by noise, and what becomes of them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.core.moments import bounds
-
-if TYPE_CHECKING:
-    from tamiz.studies.noise.settings import Kind, Layout
+lazy from tamiz.studies.noise.settings import Kind, Layout
 
 
 @dataclass(frozen=True)

@@ -1,20 +1,14 @@
 """Scoring fitted models on noisy copies of one fold's held-out rows."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.studies.noise.cells import onsets
-
-if TYPE_CHECKING:
-    from collections.abc import Callable, Iterator
-
-    from tamiz.studies.noise.cells import CellNoise
-    from tamiz.studies.noise.settings import Layout
+lazy from tamiz.studies.noise.cells import CellNoise
+lazy from tamiz.studies.noise.settings import Layout
 
 _CELLS_AT_ONCE = 400_000
 

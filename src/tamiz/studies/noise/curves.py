@@ -1,16 +1,11 @@
 """Error against level, pooled over a data set's folds."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
 from tamiz.evaluation.metrics import ratio
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
 
 QUANTILES = (0.05, 0.25, 0.5, 0.75, 0.95)
 

@@ -1,10 +1,8 @@
 """Planning the noise study, and carrying it out."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -25,18 +23,14 @@ from tamiz.studies.noise.robustness import CONSTANT, Robustness
 from tamiz.studies.noise.shapes import Shape, gallery_row, with_shapes
 from tamiz.studies.noise.tasks import noise_tasks
 from tamiz.studies.noise.user_models import UserModel, fingerprint, named_estimators
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.results.common import TableDescription
-    from tamiz.runs.run import Run
-    from tamiz.studies.common.settings import Execution
-    from tamiz.studies.noise.settings import NoiseSettings
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.results.common import TableDescription
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.common.settings import Execution
+lazy from tamiz.studies.noise.settings import NoiseSettings
 
 _CLASS_SPLITS, _NUMBER_SPLITS = 4, 20
 _ROWS_IN_ALL_SPLITS = 40_000
@@ -125,7 +119,7 @@ class _Plan:
         analyses = [found.analysis for found in studied]
         clean = conclude(analyses, list(map(final_models, analyses)), runner, folder)
         columns = [column_table(found) for found in studied]
-        entries = list(map(noise_entry, clean, studied, columns))
+        entries = list(map(noise_entry, clean, studied, columns, strict=True))
         drawable = (gallery_row(found.dataset, self.settings) for found in studied)
         findings = Findings(
             **vars(tally(cell_statuses(analyses), self.unusable)),

@@ -1,9 +1,7 @@
 """What the noise study adds to results.csv, summary.json and the report's details."""
 
-from __future__ import annotations
-
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,12 +20,8 @@ from tamiz.runs.results.noise import (
 )
 from tamiz.studies.common.details import search_details
 from tamiz.studies.noise.robustness import CONSTANT
-
-if TYPE_CHECKING:
-    from collections.abc import Iterator, Sequence
-
-    from tamiz.runs.results.common import Entry
-    from tamiz.studies.noise.robustness import Robustness
+lazy from tamiz.runs.results.common import Entry
+lazy from tamiz.studies.noise.robustness import Robustness
 
 _CELL_COLUMNS = ["dataset", "preparation", "method", "parameters", "part", "status", "note", "name"]
 

@@ -1,9 +1,7 @@
 """From one data set's stored losses to the model that survives noise best."""
 
-from __future__ import annotations
-
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import numpy as np
 
@@ -12,12 +10,10 @@ from tamiz.engine.cells import Cell, Spec
 from tamiz.evaluation.metrics import direction
 from tamiz.studies.noise.copies import full_loss, losses
 from tamiz.studies.noise.curves import Losses, area
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
-    from tamiz.studies.noise.settings import NoiseSettings
-    from tamiz.studies.noise.tasks import NoisyOutcome
-    from tamiz.studies.noise.user_models import UserModel
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.studies.noise.settings import NoiseSettings
+lazy from tamiz.studies.noise.tasks import NoisyOutcome
+lazy from tamiz.studies.noise.user_models import UserModel
 
 CONSTANT = Cell((), Spec("constant"))
 USEFUL_SHARE = 0.5

@@ -1,7 +1,5 @@
 """The options that only `noise` has."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
@@ -44,7 +42,7 @@ def _training_share(value: Any) -> float:
     try:
         if 0 < float(value) < 1:
             return float(value)
-    except (TypeError, ValueError):
+    except TypeError, ValueError:
         pass
     raise InputError(f"{value} is not a share of the rows. Give a fraction between 0 and 1.")
 

@@ -1,9 +1,6 @@
 """Five synthetic shapes, and the points that show what noise does to a small table."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,10 +12,8 @@ from tamiz.studies.common.details import thinned
 from tamiz.studies.common.sources import Source
 from tamiz.studies.noise.cells import CellNoise, onsets
 from tamiz.tables.examples import TABLES
-
-if TYPE_CHECKING:
-    from tamiz.engine.dataset import Dataset
-    from tamiz.studies.noise.settings import NoiseSettings
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.studies.noise.settings import NoiseSettings
 
 SHAPES = ("checkerboard", "circles", "sine", "arctangent", "reciprocal")
 _PREFIX = "example:"

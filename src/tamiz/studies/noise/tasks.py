@@ -1,13 +1,11 @@
 """The unit of work: fit every model on one fold, then score them all on its noisy copies."""
 
-from __future__ import annotations
-
 import math
 import time
 import warnings
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,16 +16,12 @@ from tamiz.engine.fitting import Prepared, notes_of
 from tamiz.engine.tasks import FitTask, Outcome
 from tamiz.studies.noise.cells import CellNoise
 from tamiz.studies.noise.copies import NoisyCopies, full_loss, losses
+lazy from tamiz.engine.cells import Cell
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.studies.noise.settings import Layout, NoiseSettings
+lazy from tamiz.studies.noise.user_models import UserModel
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tamiz.engine.cells import Cell
-    from tamiz.engine.dataset import Dataset
-    from tamiz.studies.noise.settings import Layout, NoiseSettings
-    from tamiz.studies.noise.user_models import UserModel
-
-    Predictor = Callable[[np.ndarray], np.ndarray]
+type Predictor = Callable[[np.ndarray], np.ndarray]
 
 # Copies of each level over all splits. Validation only has to put the models in order.
 _FEWEST_COPIES = {"test": 20, "validation": 6}

@@ -1,12 +1,10 @@
 """Models brought from Python: any estimator, or the model of a saved run."""
 
-from __future__ import annotations
-
 import pickle
 import uuid
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import joblib
 import numpy as np
@@ -21,12 +19,8 @@ from tamiz.core.foreign import ForeignClassifier, ForeignRegressor
 from tamiz.core.views import FrameView
 from tamiz.runs.estimator import as_estimator
 from tamiz.runs.run import Run
-
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
-    from tamiz.core.rows import Rows
-    from tamiz.engine.dataset import Dataset
+lazy from tamiz.core.rows import Rows
+lazy from tamiz.engine.dataset import Dataset
 
 
 def named_estimators(models: Any) -> dict[str, Any]:
@@ -55,7 +49,7 @@ def fingerprint(estimator: Any) -> str:
     """Equal for equal models. One that cannot be hashed is never taken for another."""
     try:
         return joblib.hash(estimator)
-    except (pickle.PicklingError, TypeError, AttributeError):
+    except pickle.PicklingError, TypeError, AttributeError:
         return uuid.uuid4().hex
 
 

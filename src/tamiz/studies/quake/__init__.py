@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.common.settings import Execution
 from tamiz.studies.quake.settings import QuakeSettings
-
-if TYPE_CHECKING:
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.quake.plan import start
 
 
 @python_call
@@ -33,6 +32,4 @@ def quake(*catalogs: Any, settings: QuakeSettings, execution: Execution) -> Run:
     >>> run.entry()["target"]
     'M6+ within 5 days'
     """
-    from tamiz.studies.quake.plan import start
-
     return start(catalogs, settings, execution)

@@ -1,11 +1,10 @@
 """Planning a data set for each zone and magnitude of `quake`, and carrying the plan out."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import to_days
@@ -28,18 +27,12 @@ from tamiz.studies.quake.probabilities import ProbabilityScores, judged_probabil
 from tamiz.studies.quake.zone_details import zone_details
 from tamiz.studies.quake.zone_models import ZoneModels
 from tamiz.studies.quake.zone_study import ZoneStudy
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    import pandas as pd
-
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.run import Run
-    from tamiz.studies.common.settings import Execution
-    from tamiz.studies.quake.settings import QuakeSettings
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.common.settings import Execution
+lazy from tamiz.studies.quake.settings import QuakeSettings
 
 
 def start(catalogs: Sequence[object], settings: QuakeSettings, execution: Execution) -> Run:

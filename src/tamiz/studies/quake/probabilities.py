@@ -1,9 +1,7 @@
 """How well a zone's probabilities did in the test period, beside those of ETAS in time alone."""
 
-from __future__ import annotations
-
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -22,13 +20,9 @@ from tamiz.seismic.forecasting.known import AN_INSTANT
 from tamiz.seismic.forecasting.results import model_name
 from tamiz.studies.common.details import thinned
 from tamiz.studies.quake.zone_study import BLOCK_HORIZONS
+lazy from tamiz.studies.quake.zone_study import ZoneStudy
 
-if TYPE_CHECKING:
-    from collections.abc import Callable, Sequence
-
-    from tamiz.studies.quake.zone_study import ZoneStudy
-
-    Model = Callable[[np.ndarray], np.ndarray]
+type Model = Callable[[np.ndarray], np.ndarray]
 
 _MOST_SHOWN = 4000
 _PARAMETERS = ("mu", "k", "alpha", "c", "p", "b", "branching_ratio")

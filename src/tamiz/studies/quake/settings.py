@@ -1,7 +1,5 @@
 """The options that only `quake` has."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Literal
 

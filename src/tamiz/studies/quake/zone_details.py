@@ -1,9 +1,5 @@
 """The figures behind a zone's map, its magnitudes and its timeline of alarms."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 
 from tamiz.core.schema import to_days
@@ -18,10 +14,8 @@ from tamiz.seismic.alarms import alarm_periods
 from tamiz.seismic.features.completeness import is_complete
 from tamiz.seismic.quality import day_text
 from tamiz.studies.common.details import thinned
-
-if TYPE_CHECKING:
-    from tamiz.engine.analysis import Analysis
-    from tamiz.studies.quake.zone_study import ZoneStudy
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.studies.quake.zone_study import ZoneStudy
 
 _MOST_EVENTS = 4000
 

@@ -1,11 +1,9 @@
 """One zone's events, its default target, and its models as they stood at each cut."""
 
-from __future__ import annotations
-
 import math
-from typing import TYPE_CHECKING
 
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.errors import InputError
 from tamiz.methods.fitting import one_thread
@@ -15,12 +13,8 @@ from tamiz.seismic.quality import day_text
 from tamiz.seismic.selection import select_events
 from tamiz.seismic.spacetime.fitting import Fitted, fit
 from tamiz.seismic.spacetime.process import Process
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from tamiz.seismic.zones import Zone
-    from tamiz.studies.quake.settings import QuakeSettings
+lazy from tamiz.seismic.zones import Zone
+lazy from tamiz.studies.quake.settings import QuakeSettings
 
 _FEWEST_EVENTS = FIRST_ROW + 30
 _TESTABLE_WINDOWS = 30

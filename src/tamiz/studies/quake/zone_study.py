@@ -1,9 +1,5 @@
 """One zone and target magnitude as a data set: rows, labels, folds and ETAS's alarm."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
 import pandas as pd
 
@@ -18,10 +14,8 @@ from tamiz.seismic.forecasting.chances import Chances
 from tamiz.seismic.quality import day_text
 from tamiz.seismic.question import Question
 from tamiz.studies.common import plans
-
-if TYPE_CHECKING:
-    from tamiz.evaluation.splits import Fold
-    from tamiz.studies.quake.zone_models import ZoneModels
+lazy from tamiz.evaluation.splits import Fold
+lazy from tamiz.studies.quake.zone_models import ZoneModels
 
 BLOCK_HORIZONS = 6
 """The shortest block of time that is treated as independent, in horizons."""

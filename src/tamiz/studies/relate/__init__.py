@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tamiz.core.calls import python_call
 from tamiz.studies.common.settings import Execution
 from tamiz.studies.relate.settings import RelateSettings
-
-if TYPE_CHECKING:
-    from tamiz.runs.run import Run
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.relate.plan import start
 
 
 @python_call
@@ -35,6 +34,4 @@ def relate(*table: Any, settings: RelateSettings, execution: Execution) -> Run:
     >>> run.entry()["verdict"], run.entry()["predictors"]
     ('beats_baseline', ['area'])
     """
-    from tamiz.studies.relate.plan import start
-
     return start(table, settings, execution)

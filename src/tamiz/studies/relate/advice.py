@@ -1,15 +1,9 @@
 """Settings that the table seems to call for. They are suggested, never applied unasked."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 import numpy as np
+lazy import pandas as pd
 
 from tamiz.core.wording import some
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def about_zeros(quantities: pd.DataFrame) -> list[str]:

@@ -1,19 +1,14 @@
 """The cleaning cases, and the cells that they make with the methods."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.engine.cells import Cell, Spec
 from tamiz.runs.partial_inputs import OUTLIER_STEPS, QUICK_METHODS, RATIO
 from tamiz.studies.common.plans import cross, distinct
-
-if TYPE_CHECKING:
-    from tamiz.engine.cells import Grid
-    from tamiz.studies.relate.settings import RelateSettings
+lazy from tamiz.engine.cells import Grid
+lazy from tamiz.studies.relate.settings import RelateSettings
 
 NETWORKS = ("mlp", "rbf-network")
 _QUICK_NETWORKS: Grid = {name: {"quick": [True]} for name in NETWORKS}

@@ -1,10 +1,8 @@
 """What each cleaning step does to the table, and which of them changed the errors."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -13,12 +11,8 @@ from tamiz.runs.partial_inputs import OUTLIER_STEPS
 from tamiz.runs.results.relate import StepCount, StepEffect
 from tamiz.studies.relate.cases import IMPUTATIONS
 from tamiz.studies.relate.sheet import encoded
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.studies.relate.sheet import Sheet
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.studies.relate.sheet import Sheet
 
 NOTICEABLE = 0.05
 # The step that each of these replaces. Any other step is compared with going without it.

@@ -1,10 +1,8 @@
 """The map's arrows: which column predicts which."""
 
-from __future__ import annotations
-
+from collections.abc import Collection
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -15,12 +13,8 @@ from tamiz.evaluation.splits import FEWEST_ROWS, shuffled_order
 from tamiz.methods.preparations.dependence import dependence
 from tamiz.runs.results.relate import Link
 from tamiz.studies.relate.sheet import encoded
-
-if TYPE_CHECKING:
-    from collections.abc import Collection
-
-    from tamiz.studies.common.table import Table
-    from tamiz.studies.relate.sheet import Sheet
+lazy from tamiz.studies.common.table import Table
+lazy from tamiz.studies.relate.sheet import Sheet
 
 LEAST_GAIN = 0.1
 _MOST_ARROWS = 3

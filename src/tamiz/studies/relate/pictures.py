@@ -1,9 +1,6 @@
 """The figures behind the report's pictures of the whole table."""
 
-from __future__ import annotations
-
 from dataclasses import fields, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -22,11 +19,9 @@ from tamiz.runs.results.relate import (
 )
 from tamiz.studies.common.details import thinned
 from tamiz.studies.relate.sheet import MUTE, encoded
-
-if TYPE_CHECKING:
-    from tamiz.evaluation.correlation import Correlations
-    from tamiz.studies.relate.links import Links
-    from tamiz.studies.relate.sheet import Sheet
+lazy from tamiz.evaluation.correlation import Correlations
+lazy from tamiz.studies.relate.links import Links
+lazy from tamiz.studies.relate.sheet import Sheet
 
 MOST_NODES = 32
 ALIKE = 0.9

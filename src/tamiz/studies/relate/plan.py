@@ -1,10 +1,8 @@
 """Planning a data set for each quantity, running them, and gathering what they show."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.engine.sweep import Unusable, sweep
@@ -27,22 +25,18 @@ from tamiz.studies.relate.cases import handicaps, planned_cells, with_columns
 from tamiz.studies.relate.links import Links, independent_rows
 from tamiz.studies.relate.sheet import lay_out
 from tamiz.tables.files import naming
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.engine.analysis import Analysis
-    from tamiz.engine.dataset import Dataset
-    from tamiz.engine.events import Progress
-    from tamiz.engine.runner import Runner
-    from tamiz.runs.folder import RunFolder
-    from tamiz.runs.models import SavedModels
-    from tamiz.runs.results.common import Entry
-    from tamiz.runs.run import Run
-    from tamiz.studies.common.settings import Execution
-    from tamiz.studies.common.sources import Source
-    from tamiz.studies.common.table import Table
-    from tamiz.studies.relate.settings import RelateSettings
+lazy from tamiz.engine.analysis import Analysis
+lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.runner import Runner
+lazy from tamiz.runs.folder import RunFolder
+lazy from tamiz.runs.models import SavedModels
+lazy from tamiz.runs.results.common import Entry
+lazy from tamiz.runs.run import Run
+lazy from tamiz.studies.common.settings import Execution
+lazy from tamiz.studies.common.sources import Source
+lazy from tamiz.studies.common.table import Table
+lazy from tamiz.studies.relate.settings import RelateSettings
 
 _MANY_ROWS = 5000
 

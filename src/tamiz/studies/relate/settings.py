@@ -1,7 +1,5 @@
 """The options that only `relate` has."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from typing import Annotated, Literal
 

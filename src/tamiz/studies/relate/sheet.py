@@ -1,9 +1,6 @@
 """The user's spreadsheet, with the part that each column can play."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -18,10 +15,8 @@ from tamiz.studies.relate import advice
 from tamiz.studies.relate.totals import find_totals
 from tamiz.tables.roles import is_identifier
 from tamiz.tables.targets import holds_classes
-
-if TYPE_CHECKING:
-    from tamiz.runs.results.relate import Total
-    from tamiz.studies.relate.settings import RelateSettings
+lazy from tamiz.runs.results.relate import Total
+lazy from tamiz.studies.relate.settings import RelateSettings
 
 MOST_LABELS = 25
 MOST_COLUMNS = 500

@@ -1,7 +1,5 @@
 """Finding the columns that are sums, or copies, of other columns."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from tamiz.runs.results.relate import Total

@@ -1,8 +1,6 @@
 """What was read from a file and repaired, and the questions that can be asked of it."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+lazy from starlette.responses import Response
 
 from tamiz.studies import STUDIES
 from tamiz.web.forms import Form
@@ -11,11 +9,7 @@ from tamiz.web.orders import Study, entered
 from tamiz.web.reading import READING_OPTIONS, read_files
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 _FIRST_ROWS = 6
 _MOST_COLUMNS = 200

@@ -1,13 +1,11 @@
 """The live forecast: a form and a map, whose answer is worked out in a process of its own."""
 
-from __future__ import annotations
-
 import hashlib
 import json
 import re
 import shutil
 import time
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import pandas as pd
 from starlette.responses import FileResponse, Response
@@ -28,11 +26,7 @@ from tamiz.web.shelf import find_run
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
 from tamiz.web.workspace import NotFoundError
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 _OWN = [option for option in offered(ForecastSettings) if option.name != "out"]
 _READING = offered(CatalogOptions)

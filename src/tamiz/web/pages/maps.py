@@ -1,11 +1,8 @@
 """What the browser's maps draw: the land, a catalog's events, and zones."""
 
-from __future__ import annotations
-
 import io
 import json
 from functools import cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import shapely
@@ -16,10 +13,8 @@ from tamiz.seismic.polygon_files import is_polygon_file
 from tamiz.seismic.zones import parse_zone
 from tamiz.web.reading import read_files
 from tamiz.web.visits import route
-
-if TYPE_CHECKING:
-    from tamiz.seismic.zones import Zone
-    from tamiz.web.visits import Visit
+lazy from tamiz.seismic.zones import Zone
+lazy from tamiz.web.visits import Visit
 
 _MOST_EVENTS = 8000
 

@@ -1,9 +1,7 @@
 """Predicting with a run, for one case or for a file, and the user's own advice."""
 
-from __future__ import annotations
-
 from dataclasses import asdict, dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from starlette.responses import Response
@@ -20,11 +18,9 @@ from tamiz.web.orders import entered, offered
 from tamiz.web.shelf import Shelved, find_run
 from tamiz.web.templating import address, figure, percent
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from tamiz.runs.advice import Advice, Case
-    from tamiz.runs.run import Run
-    from tamiz.web.visits import Visit
+lazy from tamiz.runs.advice import Advice, Case
+lazy from tamiz.runs.run import Run
+lazy from tamiz.web.visits import Visit
 
 _ROWS_SHOWN = 200
 _PROBABILITY = "probability_"

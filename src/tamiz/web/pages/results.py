@@ -1,8 +1,6 @@
 """One run: its progress or, once it has finished, its report, leaderboard and settings."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from starlette.responses import FileResponse, Response
 
@@ -11,11 +9,7 @@ from tamiz.web.grids import Grid
 from tamiz.web.leaderboard import leaderboard
 from tamiz.web.shelf import find_run
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 
 def overview(visit: Visit) -> Response:

@@ -1,11 +1,8 @@
 """The list of runs, and stopping, resuming, comparing, downloading and deleting them."""
 
-from __future__ import annotations
-
 import shutil
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from starlette.background import BackgroundTask
@@ -17,9 +14,7 @@ from tamiz.web.job_files import Call
 from tamiz.web.shelf import Shelved, all_runs, find_run
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 
 def listing(visit: Visit) -> Response:

@@ -1,18 +1,12 @@
 """The first page: upload a file, or take an example or a file that is already here."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING
-
 from starlette.responses import JSONResponse, Response
 
 from tamiz.core.errors import InputError
 from tamiz.web.examples import EXAMPLES
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 
 def start(visit: Visit) -> Response:

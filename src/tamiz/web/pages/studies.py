@@ -1,11 +1,10 @@
 """A study's form, what the study would do, and starting it."""
 
-from __future__ import annotations
-
 import json
 import threading
 from functools import lru_cache
-from typing import TYPE_CHECKING
+
+lazy from starlette.responses import Response
 
 from tamiz.core.errors import InputError
 from tamiz.runs.folder import RunFolder
@@ -17,11 +16,7 @@ from tamiz.web.pages.data import settle_first
 from tamiz.web.reading import read_files
 from tamiz.web.templating import address
 from tamiz.web.visits import page, route
-
-if TYPE_CHECKING:
-    from starlette.responses import Response
-
-    from tamiz.web.visits import Visit
+lazy from tamiz.web.visits import Visit
 
 # Planning a large table takes memory, so one is planned at a time.
 _PLANNING = threading.Lock()

@@ -1,11 +1,9 @@
 """Reading the input of `forecast`, issuing it, and writing its folder."""
 
-from __future__ import annotations
-
+from collections.abc import Sequence
 from dataclasses import replace
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from tamiz.core.errors import InputError
 from tamiz.runs.forecast import Forecasts, forecast_zones
@@ -16,12 +14,8 @@ from tamiz.seismic.forecasting.known import Known
 from tamiz.seismic.zones import Zone, parse_zones
 from tamiz.studies.common.sources import example_among, sources_of
 from tamiz.studies.forecast.folder import check_folder, write_folder
-
-if TYPE_CHECKING:
-    from collections.abc import Sequence
-
-    from tamiz.studies.forecast.settings import ForecastSettings
-    from tamiz.tables.options import CatalogOptions
+lazy from tamiz.studies.forecast.settings import ForecastSettings
+lazy from tamiz.tables.options import CatalogOptions
 
 
 def issue(
