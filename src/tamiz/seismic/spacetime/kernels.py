@@ -11,9 +11,11 @@ from typing import NamedTuple
 import numpy as np
 
 from tamiz.core.compiled import compiled
-from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, TERMS, Clock, remaining
+from tamiz.seismic.spacetime.timescales import AVERAGE, RATES, TERMS, Clock
 
-_BLOCK = 256
+BLOCK = 256
+# After this many lifetimes, a term has nothing left.
+SPENT = 25.0
 
 
 class Kernels(NamedTuple):
@@ -41,17 +43,22 @@ class Kernels(NamedTuple):
     def rates(self, clock: Clock, times: np.ndarray, points: np.ndarray) -> np.ndarray:
         """Events a day a km² at each of these times, in order, and points, from earlier events."""
         rates = np.zeros(len(times))
-        for begin in range(0, len(times), _BLOCK):
+        for begin in range(0, len(times), BLOCK):
             # Every block is full, so that a rate does not depend on which others are asked for.
-            block = np.minimum(np.arange(begin, begin + _BLOCK), len(times) - 1)
-            at, n = times[block], min(_BLOCK, len(times) - begin)
-            densities = clock.density(at)
-            later = np.ascontiguousarray((densities * remaining(at - at[0])).T, np.float32)
-            places = np.ascontiguousarray(points[block].T, np.float32)
-            sums = _before_block(self, at[0], places, later)
-            sums += _within_block(self, at, points[block], densities)
+            block = np.minimum(np.arange(begin, begin + BLOCK), len(times) - 1)
+            at, n = times[block], min(BLOCK, len(times) - begin)
+            sums = self.before_block(at[0], points[block], clock.density_since(at[0], at))
+            sums += _within_block(self, at, points[block], clock.density(at)) * self.rho / math.pi
             rates[begin : begin + n] = sums[:n]
-        return rates * self.rho / math.pi
+        return rates
+
+    def before_block(self, start: float, points: np.ndarray, densities: np.ndarray) -> np.ndarray:
+        """The rates at `BLOCK` points from the events before `start`.
+
+        Each point has a row of `densities`, for a unit of each term's weight held at `start`.
+        """
+        places, later = (np.ascontiguousarray(each.T, np.float32) for each in (points, densities))
+        return _before_block(self, start, places, later) * self.rho / math.pi
 
 
 @compiled(fastmath=True, error_model="numpy", inline="always")
@@ -76,39 +83,39 @@ def _before_block(
 ) -> np.ndarray:
     """The sums over events before `start`. `later` has each term's density at each target."""
     days, points, weights, shapes, rho = kernels
-    sums, partial = np.zeros(_BLOCK), np.zeros(_BLOCK, np.float32)
-    in_time, left = np.empty(_BLOCK, np.float32), np.zeros(TERMS, np.float32)
+    sums, partial = np.zeros(BLOCK), np.zeros(BLOCK, np.float32)
+    in_time, left = np.empty(BLOCK, np.float32), np.zeros(TERMS, np.float32)
     one, exponent, n = np.float32(1), np.float32(-1 - rho), np.searchsorted(days, start)
     for j in range(n):
         live = 0
-        while live < AVERAGE and RATES[live] * (start - days[j]) < 25:
+        while live < AVERAGE and RATES[live] * (start - days[j]) < SPENT:
             left[live] = np.exp(np.float32(RATES[live] * (days[j] - start)))
             live += 1
         for e in range(weights.shape[1]):
             peak, average = shapes[j, e, 5], weights[j, e, AVERAGE]
-            for i in range(_BLOCK):
+            for i in range(BLOCK):
                 in_time[i] = average * later[AVERAGE, i]
             for k in range(0, live, 3):
                 a = weights[j, e, k] * left[k]
                 b = weights[j, e, k + 1] * left[k + 1] * np.float32(k + 1 < live)
                 c = weights[j, e, k + 2] * left[k + 2] * np.float32(k + 2 < live)
-                for i in range(_BLOCK):
+                for i in range(BLOCK):
                     in_time[i] += a * later[k, i] + b * later[k + 1, i] + c * later[k + 2, i]
             x0 = np.float32(points[j, 0] + shapes[j, e, 0])
             y0 = np.float32(points[j, 1] + shapes[j, e, 1])
             xx, xy, yy = shapes[j, e, 2], shapes[j, e, 3] + shapes[j, e, 3], shapes[j, e, 4]
             if rho == 1:
-                for i in range(_BLOCK):
+                for i in range(BLOCK):
                     x, y = places[0, i] - x0, places[1, i] - y0
                     base = one + x * (xx * x + xy * y) + yy * y * y
                     partial[i] += peak * in_time[i] / (base * base)
             else:
-                for i in range(_BLOCK):
+                for i in range(BLOCK):
                     x, y = places[0, i] - x0, places[1, i] - y0
                     base = one + x * (xx * x + xy * y) + yy * y * y
                     partial[i] += peak * in_time[i] * _power(base, exponent)
         if j % 128 == 127 or j == n - 1:
-            for i in range(_BLOCK):
+            for i in range(BLOCK):
                 sums[i] += partial[i]
                 partial[i] = 0
     return sums
@@ -120,13 +127,13 @@ def _within_block(
 ) -> np.ndarray:
     """The sums over events from the first target's time on."""
     days, points, weights, shapes, rho = kernels
-    sums, terms, first = np.zeros(_BLOCK), np.empty(TERMS), np.searchsorted(days, times[0])
-    for i in range(_BLOCK):
+    sums, terms, first = np.zeros(BLOCK), np.empty(TERMS), np.searchsorted(days, times[0])
+    for i in range(BLOCK):
         terms[AVERAGE] = densities[i, AVERAGE]
         for j in range(first, np.searchsorted(days, times[i])):
             for k in range(AVERAGE):
                 lifetimes = RATES[k] * (times[i] - days[j])
-                terms[k] = RATES[k] * np.exp(np.float32(-lifetimes)) if lifetimes < 25 else 0.0
+                terms[k] = RATES[k] * np.exp(np.float32(-lifetimes)) if lifetimes < SPENT else 0.0
             for e in range(weights.shape[1]):
                 x = places[i, 0] - points[j, 0] - shapes[j, e, 0]
                 y = places[i, 1] - points[j, 1] - shapes[j, e, 1]

@@ -4,6 +4,9 @@ Seven square grids, from the size of the tightest clusters to that of the zone, 
 past events at their nodes. An event reads the nine nodes around it on each grid and then adds
 itself. That takes the same few microseconds however long the catalog, uses nothing later, and
 serves real and simulated events alike.
+
+An event also leaves its own traits on some grids: how closely it followed others, and how large it
+was. Their means tell a later event whether this place, and this sequence, tend to tight bursts.
 """
 
 import math
@@ -15,21 +18,27 @@ from tamiz.core.compiled import compiled
 
 LEVELS = 7
 _LIFETIMES = np.array([0.01, 0.2, 4.0, 100.0, 3650.0])
-_COUNTS = len(_LIFETIMES)
+_COUNTS, _LEAST_COUNT = len(_LIFETIMES), 0.05
 # Two sums weight events by their size, and two clouds hold x, y, xx, xy and yy. Each fades with
 # the lifetime of this number.
 _SIZED, _CLOUDS = np.array([1, 3]), np.array([2, 4])
 _FIRST_MOMENT = _COUNTS + len(_SIZED)
 _FADES_WITH = np.concatenate([np.arange(_COUNTS), _SIZED, np.repeat(_CLOUDS, 5)])
-_SUMS = len(_FADES_WITH)
 _PER_LEVEL = _FIRST_MOMENT + 3 * len(_CLOUDS)
+# Every second grid also holds each cloud's sums of the traits.
+_TRAITS, _FIRST_TRAIT = 5, len(_FADES_WITH)
+_FADES_WITH = np.append(_FADES_WITH, np.repeat(_CLOUDS, _TRAITS))
+_SUMS = len(_FADES_WITH)
 
-N_FEATURES = LEVELS * _PER_LEVEL
+N_FEATURES = LEVELS * _PER_LEVEL + LEVELS // 2 * (_SUMS - _FIRST_TRAIT)
 N_DIRECTIONS = LEVELS * len(_CLOUDS)
 
 
 class Memory(NamedTuple):
-    """A hash table of nodes. `used[0]` of them exist, each with a key, slot, last day and sums."""
+    """A hash table of nodes. `used[0]` of them exist, each with a key, slot, last day and sums.
+
+    `totals` has the sum of each trait over all events, and then their number.
+    """
 
     table: np.ndarray
     used: np.ndarray
@@ -37,6 +46,7 @@ class Memory(NamedTuple):
     slots: np.ndarray
     stamps: np.ndarray
     sums: np.ndarray
+    totals: np.ndarray
 
 
 def empty_memory(n_events: int) -> Memory:
@@ -49,6 +59,7 @@ def empty_memory(n_events: int) -> Memory:
         slots=np.empty(nodes, np.int32),
         stamps=np.empty(nodes),
         sums=np.empty((nodes, _SUMS), np.float32),
+        totals=np.zeros(_TRAITS + 1),
     )
 
 
@@ -58,6 +69,7 @@ def forget(memory: Memory) -> None:
     for node in range(memory.used[0]):
         memory.table[memory.slots[node]] = 0
     memory.used[0] = 0
+    memory.totals.fill(0)
 
 
 @compiled(inline="always")
@@ -91,11 +103,13 @@ def observe(
     gets the offset to the cloud's centre and the two components of its elongation.
     """
     day, x, y, excess = event
-    table, used, keys, slots, stamps, sums = memory
+    table, used, keys, slots, stamps, sums, _ = memory
+    around, nearness = np.empty((LEVELS, 9), np.int64), np.empty((LEVELS, 9))
     fades, read = np.empty(_COUNTS, np.float32), np.empty(_SUMS)
     size = math.exp(1.5 * excess)
     for level in range(LEVELS):
         u, v = x / spacings[level], y / spacings[level]
+        n_sums = _SUMS if level % 2 else _FIRST_TRAIT
         for k in range(_SUMS):
             read[k] = 0
         for corner in range(9):
@@ -107,17 +121,18 @@ def observe(
                 used[0] += 1
                 table[slot], keys[node], slots[node] = node + 1, key, slot
                 stamps[node] = earlier.stamps[old] if old >= 0 else day
-                for k in range(_SUMS):
+                for k in range(n_sums):
                     sums[node, k] = earlier.sums[old, k] if old >= 0 else 0
             node = table[slot] - 1
             for k in range(_COUNTS):
                 lifetimes = (day - stamps[node]) / _LIFETIMES[k]
                 fades[k] = np.exp(np.float32(-lifetimes)) if lifetimes < 20 else 0
             stamps[node] = day
-            for k in range(_SUMS):
+            for k in range(n_sums):
                 sums[node, k] *= fades[_FADES_WITH[k]]
             east, north = u - column, v - row
             weight = _spline(east) * _spline(north)
+            around[level, corner], nearness[level, corner] = node, weight
             for k in range(_FIRST_MOMENT):
                 read[k] += weight * sums[node, k]
                 sums[node, k] += weight if k < _COUNTS else weight * size
@@ -133,7 +148,7 @@ def observe(
                 read[at + 3] += weight * (sums[node, at + 3] - sum_x * sum_y / count)
                 read[at + 4] += weight * (sums[node, at + 4] - sum_y * sum_y / count)
         for k in range(_FIRST_MOMENT):
-            features[level * _PER_LEVEL + k] = np.log(np.float32(read[k] + 0.05))
+            features[level * _PER_LEVEL + k] = np.log(np.float32(read[k] + _LEAST_COUNT))
         for cloud in range(len(_CLOUDS)):
             at, count = _FIRST_MOMENT + 5 * cloud, read[_CLOUDS[cloud]] + 0.3
             scatter = max(read[at + 2] + read[at + 4], 0.0)
@@ -146,3 +161,40 @@ def observe(
             features[at] = math.sqrt(east**2 + north**2)
             features[at + 1] = math.sqrt(along**2 + across**2)
             features[at + 2] = math.sqrt(scatter / count)
+    _exchange_traits(memory, earlier, around, nearness, excess, features)
+
+
+@compiled(fastmath=True, error_model="numpy", inline="always")
+def _exchange_traits(
+    memory: Memory,
+    earlier: Memory,
+    around: np.ndarray,
+    nearness: np.ndarray,
+    excess: float,
+    features: np.ndarray,
+) -> None:
+    """Read how the neighbours' traits differ from the catalog's, and leave the event's own."""
+    sums, totals = memory.sums, memory.totals
+    traits = (
+        min(features[3 * _PER_LEVEL], 1.0),  # It came within minutes of others in its area,
+        min(features[3 * _PER_LEVEL + 2], 2.0),  # or within days,
+        min(features[1], 1.0),  # or within hours on the very spot.
+        np.float64(features[4] - features[2 * _PER_LEVEL + 4]),  # It lay in a tight old cluster.
+        min(excess, 1.2),
+    )
+    at, n_events = LEVELS * _PER_LEVEL, max(totals[-1] + earlier.totals[-1], 1)
+    for level in range(1, LEVELS, 2):
+        for cloud in range(len(_CLOUDS)):
+            count = math.exp(features[level * _PER_LEVEL + _CLOUDS[cloud]]) - _LEAST_COUNT
+            for k in range(_TRAITS):
+                column, total = _FIRST_TRAIT + _TRAITS * cloud + k, 0.0
+                for corner in range(9):
+                    node, weight = around[level, corner], nearness[level, corner]
+                    total += weight * sums[node, column]
+                    sums[node, column] += weight * traits[k]
+                usual = (totals[k] + earlier.totals[k]) / n_events
+                features[at] = (total - count * usual) / (count + 1)
+                at += 1
+    for k in range(_TRAITS):
+        totals[k] += traits[k]
+    totals[-1] += 1

@@ -11,6 +11,7 @@ lazy from numpy.typing import ArrayLike
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import kernel_size, productivity, rounding_size
 from tamiz.seismic.spacetime.evidence import Events, clock_of
+from tamiz.seismic.spacetime.far_field import summed_rates
 from tamiz.seismic.spacetime.kernels import Kernels
 from tamiz.seismic.spacetime.memory import Memory, empty_memory, forget
 from tamiz.seismic.spacetime.network import build_kernels, describe_all
@@ -173,7 +174,7 @@ class Process:
         return self.model.mu * horizon + triggered
 
     def score(self, start: float, end: float) -> Scores:
-        """Score the events from `start` up to `end`. No pair of events is left out."""
+        """Score the events from `start` up to `end`."""
         which = slice(self.count(start), self.count(end))
         times, ratios = self.events.days[which], self._ratios[which.start : which.stop + 1]
         rates = self.true_rates(which) * self._factor(times)
@@ -211,7 +212,8 @@ class Process:
         area = self.model.zone.area_km2
         if self.model.one_epicentre:
             return self._true_totals(times) / area
-        return inside * self.model.mu / area + self.kernels.rates(self.clock, times, points)
+        triggered = summed_rates(self.kernels, self.clock, times, points)
+        return inside * self.model.mu / area + triggered
 
     def _held(self, times: np.ndarray, side: str) -> np.ndarray:
         order, days = np.argsort(times, kind="stable"), self.events.days

@@ -33,6 +33,10 @@ class Clock(NamedTuple):
         """Events a day for each unit of weight still held at these times; shape (n, TERMS)."""
         return np.column_stack([np.tile(RATES, (len(times), 1)), 1 / self.age(times)])
 
+    def density_since(self, start: float, times: np.ndarray) -> np.ndarray:
+        """The same, for each unit of weight that was held at an earlier `start`."""
+        return self.density(times) * remaining(times - start)
+
     def within(self, times: np.ndarray, days: np.ndarray | float) -> np.ndarray:
         """Events in the next `days` for each unit of weight still held; shape (n, TERMS)."""
         days = np.broadcast_to(days, times.shape)

@@ -11,7 +11,7 @@ from tamiz.seismic.spacetime.gradients import Ledger, Objective, Sources, gradie
 from tamiz.seismic.spacetime.memory import LEVELS, empty_memory
 from tamiz.seismic.spacetime.network import Network, build_kernels, describe_all
 from tamiz.seismic.spacetime.pairs import LAG_DENSITIES
-from tamiz.seismic.spacetime.perceptron import Perceptron, layers_of
+from tamiz.seismic.spacetime.perceptron import Perceptron
 from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS, omori_weights
 lazy from tamiz.seismic.spacetime.evidence import Evidence
 
@@ -25,7 +25,7 @@ _RECENCY = 0.5
 # The finest grid's spacing, as a share of the radius of ETAS's smallest kernel.
 _FINEST = 0.8
 # From a small catalog to a large one, training lasts longer and needs less to hold it back.
-_N_EVENTS, _EPOCHS, _NOISE, _DECAY = (12_000, 40_000), (8, 15), (0.5, 0.3), (1.0, 0.3)
+_N_EVENTS, _EPOCHS, _NOISE, _DECAY = (12_000, 40_000), (8, 15), (0.35, 0.2), (1.0, 0.3)
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     everything = trainer.part(recency)
     for pace in np.linspace(1, 0, trainer.n_epochs + 1)[:-1]:
         trainer.epoch(everything, pace)
-    # Noise on the inputs biases the rates, so the last short steps go without.
+    # Noise biases the rates, so the last short steps go without.
     for pace in (0.1, 0.05):
         trainer.epoch(everything, pace, noisy=False)
     return Trained(trainer.network(everything), gain)
@@ -137,7 +137,7 @@ class _Trainer:
             inputs = self.inputs[batch]
             if noisy:
                 inputs += self.noise * self.rng.standard_normal(inputs.shape, np.float32)
-            outputs = self.perceptron.forward(inputs)
+            outputs = self.perceptron.forward(inputs, self.rng if noisy else None)
             slopes = gradients(batch, outputs, self.sources, pairs, part.objective, self.ledger)
             if pace:
                 self.perceptron.climb(slopes, _PACE * pace, self.decay)
@@ -152,7 +152,7 @@ class _Trainer:
         The last steps leave that total a percent or so out, by the seed, and the later generations
         of a long simulation would multiply the error.
         """
-        first, second, last = (layer.copy() for layer in layers_of(self.perceptron.values))
+        first, second, last = self.perceptron.layers
         counts, sizes, least, directions, terms = self.sources
         network = Network(first, second, last, self.scaling, terms, self.spacings, self.mu)
         inputs = self.inputs * self.scaling[3] + self.scaling[2]
