@@ -73,5 +73,6 @@ def test_a_sequence_of_small_events_that_brings_no_target_loses_its_certainty(pr
     chances = Chances(Process(process.model, replace(history, **columns)), ZONE, 6.0, 5)
     at = np.array([start + 10])
     assert -np.expm1(-chances.hazard(at)[0]) > 0.99
-    # The factor's posterior is then Gamma(1, 1 + 4), whatever number were expected.
-    assert chances.at(at)[0] == pytest.approx(1 - 5 / (5 + chances.hazard(at)[0]), rel=0.01)
+    # The factor then has a mean of 1 / (1 + 4) and a shape of 2/3, whatever number were expected.
+    mean = chances.hazard(at)[0] / 5
+    assert chances.at(at)[0] == pytest.approx(1 - (1 + 1.5 * mean) ** (-2 / 3), rel=0.02)

@@ -6,6 +6,7 @@ import pytest
 from tamiz.core.errors import InputError
 from tamiz.runs import storage
 from tamiz.seismic.history import History
+from tamiz.seismic.spacetime import far_field
 from tamiz.seismic.spacetime.fitting import fit
 from tamiz.seismic.spacetime.plane import to_degrees, to_plane
 from tamiz.seismic.spacetime.process import Process, Scores
@@ -63,6 +64,28 @@ def test_scores_are_the_rates_and_their_integral(model, faulted):
         [process.score(*ends) for ends in [(3000, 3500), (3500, 3500.001), (3500.001, 4000)]]
     )
     assert halves.time == pytest.approx(scores.time, rel=1e-4)
+
+
+def test_a_field_stands_in_for_distant_events(model, faulted, monkeypatch):
+    process = Process(model, faulted)
+    kernels, rng = process.kernels, np.random.default_rng(0)
+    times = np.sort(np.append(kernels.days[1000:], rng.uniform(kernels.days[1000], 4000, 12_000)))
+    points = rng.choice(kernels.points, len(times)) + rng.normal(0, 2, (len(times), 2))
+    exact = kernels.rates(process.clock, times, points)
+    assert np.array_equal(far_field.summed_rates(kernels, process.clock, times, points), exact)
+    monkeypatch.setattr(far_field, "_MANY_EVENTS", 1200)
+    quick = far_field.summed_rates(kernels, process.clock, times, points)
+    assert not np.array_equal(quick, exact)
+    assert quick == pytest.approx(exact, rel=1e-3)
+
+
+def test_feedback_learns_that_no_event_is_listed_just_after_another(make_catalog, zone, fitted):
+    catalog = make_catalog(faults=True)
+    listed = catalog[~(catalog["time"].diff().dt.total_seconds() < 128)]
+    days = (history := History.of(listed, zone, 3.0, 0.1)).days[-200:]
+    feedback = Process(fitted.model, history).feedback
+    assert feedback.at(days + 60 / 86_400).mean() < 0.4
+    assert feedback.at(days + 600 / 86_400).mean() == pytest.approx(1, abs=0.25)
 
 
 def test_later_events_change_no_earlier_rate(make_catalog, zone, faulted, fitted):

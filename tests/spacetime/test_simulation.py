@@ -5,6 +5,7 @@ import pytest
 
 from tamiz.seismic.grids import Grid
 from tamiz.seismic.spacetime.daily import direct_map, score_day
+from tamiz.seismic.spacetime.feedback import NO_FEEDBACK
 from tamiz.seismic.spacetime.magnitudes import Blindness
 from tamiz.seismic.spacetime.process import Process
 from tamiz.seismic.spacetime.sequence import Variation
@@ -29,8 +30,8 @@ def test_simulated_counts_match_the_rates_integral(model, faulted):
     for own in catalogs.catalog == np.arange(60)[:, None]:
         both = {c: np.append(getattr(history, c), getattr(catalogs, c)[own]) for c in COLUMNS}
         continued = Process(model, replace(history, **both))
-        feedback = continued.feedback(np.append(catalogs.days[own], start + 20))
-        integral += (continued.score(start, start + 20).integrals / feedback).sum()
+        continued.feedback = NO_FEEDBACK
+        integral += continued.score(start, start + 20).integrals.sum()
     assert integral > 2000
     assert abs(len(catalogs.days) - integral) < 3 * np.sqrt(integral)
 
@@ -41,7 +42,7 @@ def test_the_first_generation_falls_where_the_rate_is(model, faulted):
     first = FirstGeneration(process, at, 0.01, np.zeros(0, int))
     drawn = direct_map(first, grid, 200_000, np.random.default_rng(0))
     latitudes, longitudes = grid.centres
-    rates = process.rate(at, latitudes, longitudes) * grid.area_km2 * 0.01 / process.feedback(at)
+    rates = process.rate(at, latitudes, longitudes) * grid.area_km2 * 0.01 / process.feedback.at(at)
     east, north = (
         np.abs(longitudes - history.longitudes[-1]),
         np.abs(latitudes - history.latitudes[-1]),

@@ -23,9 +23,11 @@ lazy from tamiz.seismic.zones import Zone
 
 _TIME_STEPS, _MAGNITUDE_STEPS = 80, 40
 # The factor forgets over this many days, and over this many expected targets.
-_MEMORY_DAYS, _MEMORY_TARGETS = 365.0, 4.0
+_MEMORY_DAYS, _MEMORY_TARGETS = 1461.0, 4.0
 # It starts from this many targets that came as expected.
 _PRIOR_TARGETS = 1.0
+# However well it is known, it may differ in the next window, as a gamma variable of this shape.
+_DRIFT_SHAPE = 2.0
 _PATTERN = 40
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
 
@@ -60,8 +62,9 @@ class Chances:
     def at(self, times: np.ndarray) -> np.ndarray:
         """The probabilities, kept `PROBABILITY_FLOOR` away from 0 and 1."""
         came, expected = (self._lately(each, times) for each in (self._came, self._expected))
-        surprise = np.log1p(self.hazard(times) / (_PRIOR_TARGETS + expected))
-        return chance((_PRIOR_TARGETS + came) * surprise)
+        mean = self.hazard(times) * (_PRIOR_TARGETS + came) / (_PRIOR_TARGETS + expected)
+        shape = 1 / (1 / (_PRIOR_TARGETS + came) + 1 / _DRIFT_SHAPE)
+        return chance(shape * np.log1p(mean / shape))
 
     def _lately(self, values: np.ndarray, times: np.ndarray) -> np.ndarray:
         """The fading sum of a value of each event, from the model's start up to each time."""

@@ -120,12 +120,13 @@ class EtasFit:
     at_bounds: tuple[str, ...]
 
 
-def maximise_posterior(evidence: Evidence) -> EtasFit:
-    """Fisher scoring, which needs a dozen or so passes over the sampled pairs."""
+def maximise_posterior(evidence: Evidence, guess: Etas | None = None) -> EtasFit:
+    """Fisher scoring, which without a guess needs a dozen or so passes over the sampled pairs."""
     priors = _priors(evidence)
     centre, spread, low, high, logs = np.array(list(priors.values())).T
     logs = logs > 0
-    for values in (centre, low, high):
+    at = centre.copy() if guess is None else np.array(guess[: len(priors)])
+    for values in (at, centre, low, high):
         values[logs] = np.log(values[logs])
     knee = float(np.sort(evidence.events.excess)[-_EVENTS_ABOVE_KNEE:][0])
     least = 0.0 if evidence.one_epicentre else evidence.resolution**2
@@ -139,7 +140,7 @@ def maximise_posterior(evidence: Evidence) -> EtasFit:
         z = (at - centre) / spread
         return value - z @ z / 2, gradient - z / spread, information + np.diag(spread**-2), rates
 
-    at = centre
+    at = at.clip(low, high)
     value, gradient, information, rates = assess(at)
     for _ in range(60):
         free = ~(((at <= low) & (gradient <= 0)) | ((at >= high) & (gradient >= 0)))

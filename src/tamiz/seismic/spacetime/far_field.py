@@ -2,7 +2,7 @@
 
 Over a small box, the kernels of distant and older events add up to a smooth field. That is summed
 exactly at a few Chebyshev nodes and interpolated between them. The box is then halved, and the
-nearer events are treated likewise. Few rates are off by 0.01%, and none by 0.1%.
+nearer events are treated likewise. A rate is seldom off by 0.01%.
 """
 
 import numpy as np
@@ -20,7 +20,7 @@ _SIDE, _SLOW = 6, np.array([0, 1, 2, 3, 4, 5, AVERAGE])
 _OLD_DAYS = SPENT / RATES[len(_SLOW) - 1]
 _NODES = np.stack(np.meshgrid(chebpts1(_SIDE), chebpts1(_SIDE), indexing="ij"), -1).reshape(-1, 2)
 _TO_NODES = np.linalg.inv(chebvander(chebpts1(_SIDE), _SIDE - 1))
-_LEAST_SEPARATION = 1.5
+_LEAST_SEPARATION = 2.0
 
 
 def summed_rates(
@@ -74,7 +74,7 @@ def _field(kernels: Kernels, start: float, nodes: np.ndarray) -> np.ndarray:
 def _is_smooth(
     kernels: Kernels, which: np.ndarray, centre: np.ndarray, reach: np.ndarray
 ) -> np.ndarray:
-    """Whether the box is small beside its distance, as each of an event's ellipses measures both."""
+    """Whether the box is small beside its distance, by the measure of each ellipse."""
     _, points, _, shapes, _ = kernels
     smooth = np.ones(len(which), np.bool_)
     for i, j in enumerate(which):

@@ -90,10 +90,8 @@ def fit(
         zone = zone.bounded(pd.DataFrame(places))
     evidence = gather(events, zone, start, float(until), rng)
     sighted = evidence.without_blindness()
-    baseline, base = (
-        _model(zone, sighted, maximise_posterior(sighted)),
-        maximise_posterior(evidence),
-    )
+    baseline = _model(zone, sighted, maximise_posterior(sighted))
+    base = maximise_posterior(evidence, baseline.etas)
     model, notes = _model(zone, evidence, base), _notes(evidence, base)
     if not richer or evidence.one_epicentre or evidence.n_targets < _FEWEST_FOR_NETWORK:
         return Fitted(baseline, model, None, notes)

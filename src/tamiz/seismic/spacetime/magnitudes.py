@@ -24,11 +24,11 @@ from tamiz.core.stored import stored
 LN10 = math.log(10)
 LARGEST_MAGNITUDE = 9.6
 KNOTS = np.array([0.0, 0.5, 1.2, 12.0])
-_LONGEST_BLINDNESS = 30.0
+LONGEST_BLINDNESS = 30.0
 # Not fitted: a softer threshold explains the magnitudes better, but forecasts the times worse.
 _SHARPNESS = 8.0
 _RECENT_EVENTS, _EVENTS_TO_TRUST = 500, 60
-_LAGS = np.geomspace(1e-6, _LONGEST_BLINDNESS, 44)
+_LAGS = np.geomspace(1e-6, LONGEST_BLINDNESS, 44)
 
 
 @stored("spacetime.blindness")
@@ -209,7 +209,7 @@ def threshold(
     """The threshold that event j and those before it set at a later time."""
     height = 0.0
     # An earlier event can matter only if it is larger.
-    while j >= 0 and time - days[j] < _LONGEST_BLINDNESS:
+    while j >= 0 and time - days[j] < LONGEST_BLINDNESS:
         lag = max(time - days[j], 1e-7)
         height = max(height, law.slope * excess[j] - law.offset - law.recovery * math.log10(lag))
         j = chain[j]

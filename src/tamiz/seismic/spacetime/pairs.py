@@ -15,6 +15,7 @@ from tamiz.core.compiled import compiled
 from tamiz.seismic.spacetime.timescales import RATES, remaining
 
 _BUCKET = 64
+_AFFORDABLE_PAIRS = 8e6
 _ONSET_DAYS = 0.002
 _SHORTEST_LAG, _LAG_STEP = 1e-7, 0.02
 
@@ -49,7 +50,7 @@ def sample_pairs(
 
     Sources are at `points` and targets at `moved`. `scale_km` is the size of the tightest clusters.
     """
-    per_target = 48 if len(days) < 150_000 else 28
+    per_target = int(np.clip(_AFFORDABLE_PAIRS / len(days), 28, 112))
     order, edges = _buckets(points)
     boxes = [way.reduceat(points[order], edges[:-1]) for way in (np.minimum, np.maximum)]
     sources = np.column_stack([days, points, np.exp(1.4 * excess), scale_km**2 * np.exp(excess)])

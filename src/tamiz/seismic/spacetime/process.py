@@ -5,24 +5,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.signal import lfilter
 lazy from numpy.typing import ArrayLike
 
 from tamiz.core.stored import stored
 from tamiz.seismic.spacetime.etas import kernel_size, productivity, rounding_size
 from tamiz.seismic.spacetime.evidence import Events, clock_of
 from tamiz.seismic.spacetime.far_field import summed_rates
+from tamiz.seismic.spacetime.feedback import NO_FEEDBACK, Feedback, changes_of_lag, follow
 from tamiz.seismic.spacetime.kernels import Kernels
+from tamiz.seismic.spacetime.magnitudes import LONGEST_BLINDNESS, Magnitudes
 from tamiz.seismic.spacetime.memory import Memory, empty_memory, forget
 from tamiz.seismic.spacetime.network import build_kernels, describe_all
 from tamiz.seismic.spacetime.plane import to_plane
 from tamiz.seismic.spacetime.timescales import held, omori_weights
 lazy from tamiz.seismic.history import History
-lazy from tamiz.seismic.spacetime.magnitudes import Magnitudes
 lazy from tamiz.seismic.spacetime.model import Model
 
-# The feedback remembers about this many events, and starts from this many that came as expected.
-_FEEDBACK_MEMORY, _FEEDBACK_PRIOR = 50, 15
+_A_MINUTE = 1 / 1440
+_TIMES_AT_ONCE = 200_000
 
 
 @stored("spacetime.scores")
@@ -133,14 +133,23 @@ class Process:
         """The share of events that is recorded at each time."""
         return self.model.magnitudes.recorded(self.events.days, self.events.excess, times)
 
-    def feedback(self, times: np.ndarray) -> np.ndarray:
-        """The ratio of recent events to those that the kernels expected; always 1 for plain ETAS.
+    @cached_property
+    def feedback(self) -> Feedback:
+        """The factor by which recent events correct the rates; always 1 for plain ETAS.
 
-        The richer model's rates are multiplied by it, which rescues them in a sequence unlike any
-        that it learned from. `true_rates`, `expected` and simulations leave it out: `sequence`
-        makes the same allowance there.
+        `true_rates`, `expected` and simulations leave it out: `sequence` allows for an unusual
+        sequence there.
         """
-        return self._ratios[np.searchsorted(self.events.days, times)]
+        model, (days, _, excess, _) = self.model, self.events
+        first = self.count(model.start)
+        if model.network is None or first == len(days):
+            return NO_FEEDBACK
+        marks = np.append(changes_of_lag(days[first:]), days[-1] + LONGEST_BLINDNESS + 1)
+        edges, expected = self._steps(days[first], marks)
+        starts = edges[:-1]
+        thresholds = model.magnitudes.thresholds(days, excess, np.nextafter(starts, np.inf))
+        levels = self.expected(starts, _A_MINUTE) / (_A_MINUTE * model.usual_rate)
+        return follow(days, excess, starts, expected, thresholds, levels)
 
     def rate(self, at: float, latitudes: ArrayLike, longitudes: ArrayLike) -> np.ndarray:
         """Events a day a km² at these points."""
@@ -170,39 +179,39 @@ class Process:
         aftershocks of events within the window are not.
         """
         times = np.array(times, dtype=float, ndmin=1)
-        triggered = (self._held(times, "right") * self.clock.within(times, horizon)).sum(axis=1)
+        spans, triggered = np.broadcast_to(horizon, times.shape), np.empty(len(times))
+        for begin in range(0, len(times), _TIMES_AT_ONCE):
+            part = slice(begin, begin + _TIMES_AT_ONCE)
+            shares = self.clock.within(times[part], spans[part])
+            triggered[part] = np.vecdot(self._held(times[part], "right"), shares)
         return self.model.mu * horizon + triggered
 
     def score(self, start: float, end: float) -> Scores:
         """Score the events from `start` up to `end`."""
         which = slice(self.count(start), self.count(end))
-        times, ratios = self.events.days[which], self._ratios[which.start : which.stop + 1]
+        times = self.events.days[which]
         rates = self.true_rates(which) * self._factor(times)
-        return Scores(rates, self.total_rate(times), self._integrals(start, end) * ratios)
+        return Scores(rates, self.total_rate(times), self._integrals(start, end))
 
     def _factor(self, times: np.ndarray) -> np.ndarray:
-        return self.recorded(times) * self.feedback(times)
+        return self.recorded(times) * self.feedback.at(times)
 
-    @cached_property
-    def _ratios(self) -> np.ndarray:
-        """The feedback after each number of events, from none to all."""
-        days, ratios = self.events.days, np.ones(len(self.events.days) + 1)
-        first = self.count(self.model.start)
-        if self.model.network is not None and first < len(days):
-            expected = self._integrals(days[first], days[-1] + 1)[:-1]
-            counts = [np.ones(len(expected)), expected]
-            fading = lfilter([1], [1, 1 / _FEEDBACK_MEMORY - 1], counts) + _FEEDBACK_PRIOR
-            ratios[first + 1 :] = fading[0] / fading[1]
-        return ratios
-
-    def _integrals(self, start: float, end: float) -> np.ndarray:
-        """The recorded events that the kernels expect between `start`, each event and `end`."""
+    def _steps(self, start: float, marks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Edges from `start` to the last mark, and the recorded events expected between them."""
         days, _, excess, _ = self.events
-        edges, recorded = self.model.magnitudes.recorded_steps(days, excess, np.array([start, end]))
+        edges, recorded = self.model.magnitudes.recorded_steps(
+            days, excess, np.append(start, marks)
+        )
         begin = np.searchsorted(edges, start)
         edges, recorded = edges[begin:], recorded[begin:]
-        so_far = np.append(0, np.cumsum(recorded * self.expected(edges[:-1], np.diff(edges))))
-        times = np.r_[start, days[self.count(start) : self.count(end)], end]
+        return edges, recorded * self.expected(edges[:-1], np.diff(edges))
+
+    def _integrals(self, start: float, end: float) -> np.ndarray:
+        """The integrals of the total rate between `start`, each event and `end`."""
+        changes = self.feedback.edges
+        edges, expected = self._steps(start, np.append(changes[changes < end], end))
+        so_far = np.append(0, np.cumsum(expected * self.feedback.at(edges[1:])))
+        times = np.r_[start, self.events.days[self.count(start) : self.count(end)], end]
         return np.diff(so_far[np.searchsorted(edges, times)])
 
     def _true_totals(self, times: np.ndarray) -> np.ndarray:

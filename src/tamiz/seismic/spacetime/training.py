@@ -18,7 +18,7 @@ lazy from tamiz.seismic.spacetime.evidence import Evidence
 _STRETCHES, _HOLD_OUT_EVERY = 60, 5
 _LEAST_GAIN = 0.02
 _TRIAL_EPOCHS = 4
-_BATCH, _MOST_BATCHES = 128, 128
+_BATCH, _MOST_BATCHES = 64, 256
 _PACE = 3e-3
 # The latest events count this many e-folds more than the earliest, as networks change.
 _RECENCY = 0.5
