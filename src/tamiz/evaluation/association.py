@@ -2,8 +2,8 @@
 
 import numpy as np
 import pandas as pd
-from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.spatial.distance import squareform
+lazy from scipy.cluster.hierarchy import fcluster, linkage
+lazy from scipy.spatial.distance import squareform
 
 RELATED = 0.8
 """Inputs are judged together when every pair of them is at least this strongly associated."""

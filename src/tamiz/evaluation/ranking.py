@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import stats
+lazy from scipy import stats
 
 from tamiz.evaluation.verdict import ALPHA
 

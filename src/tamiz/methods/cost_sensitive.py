@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-from scipy.optimize import minimize
 from scipy.special import expit
+lazy from scipy.optimize import minimize
 
 from tamiz.core.encoding import Encoder, encode
 from tamiz.core.estimator import generator

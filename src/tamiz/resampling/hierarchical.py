@@ -1,8 +1,8 @@
 """Oversampling with the centroids of a hierarchical clustering."""
 
 import numpy as np
-from scipy.cluster.hierarchy import linkage
-from scipy.spatial.distance import pdist
+lazy from scipy.cluster.hierarchy import linkage
+lazy from scipy.spatial.distance import pdist
 
 from tamiz.resampling.base import PlainSampler, Sample
 from tamiz.resampling.neighbours import class_rows, locate

@@ -5,7 +5,7 @@ in plain degrees, as GeoJSON's are. Across the date line its longitudes run on p
 """
 
 import numpy as np
-import shapely
+lazy import shapely
 
 EARTH_RADIUS_KM = 6371.0
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import shapely
+lazy import shapely
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.catalogs.columns import candidates

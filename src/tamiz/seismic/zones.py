@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-import shapely
+lazy import shapely
 lazy from numpy.typing import ArrayLike
 
 from tamiz.core.errors import InputError

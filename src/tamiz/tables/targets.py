@@ -1,8 +1,8 @@
 """Targets as people code them: classes under numbers, stray labels, and which is positive."""
 
 import numpy as np
-from scipy.stats import spearmanr
 lazy import pandas as pd
+lazy from scipy.stats import spearmanr
 
 from tamiz.core.errors import InputError
 from tamiz.core.schema import is_nominal

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betainc, chdtrc
-from scipy.stats import rankdata
+lazy from scipy.stats import rankdata
 
 LEAST_LABEL_ROWS = 3  # rarer labels are pooled, or an identifier would seem to explain everything
 _DEGREE = 4

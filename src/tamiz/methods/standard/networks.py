@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from scipy.cluster.hierarchy import fcluster, ward
+lazy from scipy.cluster.hierarchy import fcluster, ward
 lazy from sklearn import neural_network
 lazy from sklearn.cluster import KMeans
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.linalg import lapack
-from scipy.optimize import minimize
+lazy from scipy.optimize import minimize
 
 from tamiz.core.stored import stored
 from tamiz.methods.calibration import rare_first

@@ -1,7 +1,7 @@
 """How each class fares on the test rows."""
 
 import numpy as np
-from sklearn import metrics
+lazy from sklearn import metrics
 
 from tamiz.evaluation.blend import class_scores
 from tamiz.evaluation.metrics import ratio
