@@ -4,6 +4,7 @@ import pytest
 
 from tamiz.core.errors import InputError
 from tamiz.seismic.history import History
+from tamiz.seismic.spacetime import training
 from tamiz.seismic.spacetime.etas import maximise_posterior
 from tamiz.seismic.spacetime.evidence import gather
 from tamiz.seismic.spacetime.fitting import fit
@@ -32,6 +33,28 @@ def test_known_parameters_are_recovered(make_catalog, zone):
     assert (etas.alpha, etas.gamma) == pytest.approx((1.6, 1.2), abs=0.12)
     assert (etas.c, etas.d) == pytest.approx((0.01, 1.0), rel=0.3)
     assert (etas.p, model.magnitudes.b) == pytest.approx((1.2, 1.0), abs=0.05)
+
+
+@pytest.mark.parametrize(
+    ("gains", "richer"),
+    [
+        ([0.2], True),
+        ([0.01], False),
+        ([0.06, 0.08], True),
+        ([0.06, -0.04], False),
+        ([0.03] * 3, False),
+    ],
+)
+def test_an_unclear_gain_is_tried_on_more_of_the_time(faulted, zone, monkeypatch, gains, richer):
+    """Each trial has 100 events, and an error of 0.05 nats an event."""
+    waiting, real = list(gains), training._held_out_gain
+    monkeypatch.setattr(
+        training, "_held_out_gain", lambda *given: real(*given) and (100 * waiting.pop(0), 25, 100)
+    )
+    fitted = fit(faulted, zone, until=1000.0)
+    assert not waiting
+    assert fitted.validation_gain == pytest.approx(np.mean(gains))
+    assert (fitted.model.network is not None) == richer
 
 
 def test_the_richer_model_expects_as_many_events_whatever_the_seed(faulted, zone):

@@ -15,7 +15,7 @@ from tamiz.seismic.spacetime.perceptron import Perceptron
 from tamiz.seismic.spacetime.timescales import AVERAGE, TERMS, omori_weights
 lazy from tamiz.seismic.spacetime.evidence import Evidence
 
-_STRETCHES, _HOLD_OUT_EVERY = 60, 5
+_STRETCHES, _FIFTHS_HELD_OUT = 60, (2, 4, 0)
 _LEAST_GAIN = 0.02
 _TRIAL_EPOCHS = 4
 _BATCH, _MOST_BATCHES = 64, 256
@@ -44,25 +44,24 @@ class _Part(NamedTuple):
 
 
 def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Trained:
-    """Train with a fifth of the time held out and, if that shows a gain, go on with all of it."""
-    trainer = _Trainer(evidence, plain, rng)
+    """Train with a fifth of the time held out and, if that shows a gain, go on with all of it.
+
+    A gain that is promising but unclear, as is usual in a small catalog, is tried on more fifths.
+    """
     days = evidence.events.days[evidence.first :]
     cuts = days[np.arange(1, _STRETCHES) * len(days) // _STRETCHES]
     stretch = np.searchsorted(cuts, evidence.edges[:-1], side="right")
-    held_out = stretch % _HOLD_OUT_EVERY == _HOLD_OUT_EVERY // 2
     recency = np.exp(_RECENCY * (stretch / _STRETCHES - 1))
     recency /= recency.mean()
-    learning, checking = trainer.part(~held_out * recency), trainer.part(1.0 * held_out)
-    n_checked = max(checking.objective.emphasis.sum(), 1)
-    etas = plain.etas
-    plain_weights = np.outer(trainer.sources.counts, omori_weights(etas.c, etas.p, etas.tau))
-    baseline = _log_likelihood(checking, plain.rates, plain_weights, etas.mu)
-    trainer.epoch(learning, 0.0)  # Fills the ledger.
-    for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS).tolist():
-        trainer.epoch(learning, pace)
-    gain = (_log_likelihood(checking, *trainer.state) - baseline) / n_checked
-    differences = np.log(trainer.state[0] / plain.rates) * checking.objective.emphasis
-    if not gain > _LEAST_GAIN + math.sqrt(differences @ differences) / n_checked:
+    totals = np.zeros(3)
+    for fifth in _FIFTHS_HELD_OUT:
+        trainer = _Trainer(evidence, plain, rng)
+        totals += _held_out_gain(trainer, plain, stretch % 5 == fifth, recency)
+        nats, variance, n_checked = totals.tolist()
+        gain, error = nats / n_checked, math.sqrt(variance) / n_checked
+        if not _LEAST_GAIN < gain <= _LEAST_GAIN + error:
+            break
+    if not gain > _LEAST_GAIN + error:
         return Trained(None, gain)
     everything = trainer.part(recency)
     for pace in np.linspace(1, 0, trainer.n_epochs + 1)[:-1]:
@@ -71,6 +70,22 @@ def train(evidence: Evidence, plain: EtasFit, rng: np.random.Generator) -> Train
     for pace in (0.1, 0.05):
         trainer.epoch(everything, pace, noisy=False)
     return Trained(trainer.network(everything), gain)
+
+
+def _held_out_gain(
+    trainer: _Trainer, plain: EtasFit, held_out: np.ndarray, recency: np.ndarray
+) -> tuple[float, float, float]:
+    """Train on the other steps of time. Gives the nats gained, their variance, and the events."""
+    learning, checking = trainer.part(~held_out * recency), trainer.part(1.0 * held_out)
+    etas, emphasis = plain.etas, checking.objective.emphasis
+    plain_weights = np.outer(trainer.sources.counts, omori_weights(etas.c, etas.p, etas.tau))
+    baseline = _log_likelihood(checking, plain.rates, plain_weights, etas.mu)
+    trainer.epoch(learning, 0.0)  # Fills the ledger.
+    for pace in np.linspace(1, 0.3, _TRIAL_EPOCHS).tolist():
+        trainer.epoch(learning, pace)
+    differences = np.log(trainer.state[0] / plain.rates) * emphasis
+    nats = _log_likelihood(checking, *trainer.state) - baseline
+    return nats, differences @ differences, max(emphasis.sum(), 1)
 
 
 def _expected(part: _Part, weights: np.ndarray, mu: float) -> float:
