@@ -11,6 +11,7 @@ import typer
 from tamiz.cli.options import with_flags
 from tamiz.core.calls import option_groups
 from tamiz.core.errors import printable
+from tamiz.engine.workers import started_early
 from tamiz.studies import study_call
 from tamiz.studies.common import from_file
 from tamiz.studies.common.settings import Execution, Settings
@@ -26,7 +27,11 @@ def study_command(name: str) -> Callable[..., None]:
         data: list[str], settings: Settings, execution: Execution, reading: ReadingOptions
     ) -> None:
         settings = replace(settings, reading=reading.given())
-        _show(call(*data, settings=settings, execution=replace(execution, out_under=Path())))
+        execution = replace(execution, out_under=Path())
+        # A study of a few named methods may be over before a worker could start.
+        unsure = execution.cluster or (getattr(settings, "method", None) and not execution.jobs)
+        with started_early(1 if unsure else execution.jobs):
+            _show(call(*data, settings=settings, execution=execution))
 
     files = next(iter(inspect.signature(call).parameters)).removesuffix("s")
     argument = typer.Argument(metavar=f"{files.upper()}...", help=f"{files.title()} files.")

@@ -5,6 +5,11 @@ import gc
 import os
 import threading
 import time
+from collections.abc import Callable, Iterable
+from typing import Any
+
+type Map = Callable[[Callable[[Any], Any], list[Any]], Iterable[Any]]
+"""Python's `map`, or one that spreads the calls over the workers."""
 
 _THREAD_SETTINGS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 

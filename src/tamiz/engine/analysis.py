@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from tamiz.core.errors import InputError
+from tamiz.core.process import Map
 from tamiz.engine.baselines import simple_baselines
 from tamiz.engine.cells import PROCEDURE
 from tamiz.engine.dataset import Contender
@@ -42,7 +43,7 @@ class Analysis:
     difference : its gain on the test rows.
     """
 
-    def __init__(self, predictions: Predictions) -> None:
+    def __init__(self, predictions: Predictions, map_: Map = map) -> None:
         self.predictions, self.dataset = predictions, predictions.dataset
         if not predictions.cells:
             failed = next(log for log in predictions.logs if log.status == "failed")
@@ -57,7 +58,7 @@ class Analysis:
         self._calibrations: dict[tuple[str, int | None], Calibration] = {}
         self.notices: list[str] = []
         self.asides: list[tuple[Aside, Analysis]] = []
-        self._choose()
+        self._choose(map_)
         self._compare()
 
     @property
@@ -162,7 +163,7 @@ class Analysis:
     def _handicaps(self, names: Iterable[str]) -> np.ndarray:
         return np.array([self.dataset.handicaps.get(name, 0.0) for name in names])
 
-    def _choose(self) -> None:
+    def _choose(self, map_: Map) -> None:
         search, goal = self.search(), self.dataset.goal
         columns = self.predictions.columns("validation")
         prediction, confidence = _stacked(self.baselines)
@@ -171,7 +172,7 @@ class Analysis:
             votes=False, handicaps=self._handicaps(b.name for b in self.baselines),
         )  # fmt: skip
         blocks = self.dataset.blocks[self.predictions.row[columns]]
-        choice = choose(search, simple, blocks, self.dataset.seed, self._timeline(columns))
+        choice = choose(search, simple, blocks, self.dataset.seed, self._timeline(columns), map_)
         for finalist, _ in search.finalists():
             self.add_vote(finalist)
         self.searched, self.gain = self.add_vote(choice.winner), choice.gain

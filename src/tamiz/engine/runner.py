@@ -1,18 +1,16 @@
 """Running tasks on this machine's cores or on a Dask cluster, saving each as it ends."""
 
-import os
-import warnings
-from collections.abc import Callable, Generator, Iterable, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import delayed, effective_n_jobs
 
 from tamiz.core.errors import InputError
-from tamiz.core.process import start_worker
 from tamiz.engine.events import Advance, Estimate
+from tamiz.engine.workers import FOR_DRAWING, import_ahead, pool
 from tamiz.methods.fitting import one_thread
 lazy from tamiz.engine.events import Progress
 
@@ -61,14 +59,14 @@ Finished = tuple[str, Any, bool]
 
 
 def _run(task: Task) -> Finished:
-    # One thread each, so that sums come out the same whatever the number of workers.
-    with one_thread():
-        result = task.run()
+    result = _on_one_thread(task.run)
     return task.key, result, task.is_final(result)
 
 
-def _parallel(workers: int, **options: Any) -> Parallel:
-    return Parallel(workers, initializer=start_worker, initargs=(os.getpid(),), **options)
+def _on_one_thread(function: Callable[..., Any], *arguments: Any) -> Any:
+    """Sums then come out the same whatever the number of workers."""
+    with one_thread():
+        return function(*arguments)
 
 
 @dataclass
@@ -80,6 +78,7 @@ class Runner:
     jobs: int | None = None
     cluster: str | None = None
     _workers_started: bool = False
+    _importing: Iterable[None] = ()
     _spent: float = 0.0
     _unsaved: dict[str, Any] = field(default_factory=dict)
 
@@ -109,14 +108,23 @@ class Runner:
                 )
                 self.progress.emit(Advance(len(tasks) - len(pending), len(tasks), share))
         self._spent *= bool(later_seconds)
+        if self._workers_started and not (later_seconds or self._importing):
+            # The workers would only wait while the results are analysed.
+            workers = effective_n_jobs(self.jobs or -1)
+            self._importing = import_ahead(workers, FOR_DRAWING, workers)
 
     def result(self, key: str) -> Any:
         return self._unsaved[key] if key in self._unsaved else self.checkpoints.result(key)
 
-    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> list[Any]:
-        """Lesser work that is not saved, on the worker processes if they are running."""
-        calls = [delayed(function)(item) for item in items]
-        return _parallel((self.jobs or -1) if self._workers_started and calls[1:] else 1)(calls)
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """Lesser work that is not saved. If the workers are running, they begin it at once."""
+        with suppress(BrokenExecutor):
+            list(self._importing)
+        items = list(items)
+        if not (self._workers_started and items[1:]):
+            return map(function, items)
+        calls = [delayed(_on_one_thread)(function, item) for item in items]
+        return pool(self.jobs or -1, return_as="generator", pre_dispatch="all")(calls)
 
     def _on_cores(self, pending: dict[str, Task], seconds: float) -> Generator[Finished]:
         """The caller removes each key from `pending` as its result arrives."""
@@ -129,9 +137,7 @@ class Runner:
         for task in pending.values():
             task.warm_up(seen)
         self._workers_started = workers > 1
-        # joblib warns of the tasks that it drops when a study is cancelled.
-        warnings.filterwarnings("ignore", r".*unnecessary computation", module="joblib")
-        parallel = _parallel(workers, return_as="generator_unordered", batch_size=1)
+        parallel = pool(workers, return_as="generator_unordered", batch_size=1)
         while pending:
             try:
                 yield from parallel(delayed(_run)(task) for task in list(pending.values()))
@@ -140,7 +146,7 @@ class Runner:
                 # The culprit is among the first unfinished tasks: give each a worker to itself.
                 for task in list(pending.values())[: 2 * workers]:
                     try:
-                        yield _parallel(workers)([delayed(_run)(task)])[0]
+                        yield pool(workers)([delayed(_run)(task)])[0]
                     except BrokenExecutor:
                         yield task.key, task.failed(_WORKER_DIED), False
 

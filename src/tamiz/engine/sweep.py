@@ -66,7 +66,8 @@ def sweep(
     analysed = {}
     for dataset, bundles in zip([*datasets, *asides], planned, strict=True):
         with suppress(InputError) if dataset in asides else unusable.catching(dataset.name):
-            analysed[dataset] = Analysis(Predictions(dataset, _by_fold(bundles, runner)))
+            predictions = Predictions(dataset, _by_fold(bundles, runner))
+            analysed[dataset] = Analysis(predictions, runner.map)
     analyses = [analysed[dataset] for dataset in datasets if dataset in analysed]
     unusable.require(analyses)
     for analysis in analyses:

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from scipy import special
 
+from tamiz.core.process import Map
 lazy from tamiz.evaluation.search import Search
 
-N_RESAMPLES = 400
+N_RESAMPLES, _PARTS = 400, 4
 _CELLS_AT_ONCE = 4_000_000
 
 
@@ -34,7 +36,7 @@ class CorrectedGain:
 
 
 def corrected_gain(
-    search: Search, baselines: Search, blocks: np.ndarray, seed: int
+    search: Search, baselines: Search, blocks: np.ndarray, seed: int, map_: Map = map
 ) -> CorrectedGain:
     """Bootstrap bias correction (Tsamardinos, Greasidou and Borboudakis 2018).
 
@@ -42,15 +44,22 @@ def corrected_gain(
     on the blocks that it left out. The bounds are the 2.5% and 97.5% points of those gains,
     widened as Student's t is for so many blocks.
     """
-    gains = []
-    for weights in block_weights(blocks, seed, N_RESAMPLES):
-        winners = zip(weights, search.winners(weights), baselines.winners(weights), strict=True)
-        for weight, (vote, _), (baseline, _) in winners:
-            left_out = (weight == 0).astype(np.float32)
-            gains.append(search.value(vote, left_out) - baselines.value(baseline, left_out))
-    defined = np.array(gains)[~np.isnan(gains)]
+    seeds = [_PARTS * seed + part for part in range(_PARTS)]
+    gains = np.concatenate(list(map_(partial(_gains, search, baselines, blocks), seeds)))
+    defined = gains[~np.isnan(gains)]
     if len(defined) < N_RESAMPLES / 2:
         return CorrectedGain(np.nan, np.nan, np.nan)
     median, *bounds = np.quantile(defined, [0.5, 0.025, 0.975]).tolist()
     wider = float(special.stdtrit(max(len(np.unique(blocks)) - 1, 1), 0.975) / special.ndtri(0.975))
     return CorrectedGain(median, *(median + wider * (bound - median) for bound in bounds))
+
+
+def _gains(search: Search, baselines: Search, blocks: np.ndarray, seed: int) -> list[float]:
+    """The gains in one part of the resamples."""
+    gains = []
+    for weights in block_weights(blocks, seed, N_RESAMPLES // _PARTS):
+        winners = zip(weights, search.winners(weights), baselines.winners(weights), strict=True)
+        for weight, (vote, _), (baseline, _) in winners:
+            left_out = (weight == 0).astype(np.float32)
+            gains.append(search.value(vote, left_out) - baselines.value(baseline, left_out))
+    return gains

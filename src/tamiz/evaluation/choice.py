@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from tamiz.core.process import Map
 from tamiz.evaluation.bootstrap import CorrectedGain, corrected_gain
 from tamiz.evaluation.drift import drift_error
 from tamiz.evaluation.goal import UNMET
@@ -38,10 +39,11 @@ def choose(
     blocks: np.ndarray,
     seed: int,
     timeline: Timeline | None = None,
+    map_: Map = map,
 ) -> Choice:
     """Both searches are over the same validation rows, whose `blocks` are resampled whole."""
     (winner, merit), (baseline, baseline_merit) = search.best(), baselines.best()
-    gain = corrected_gain(search, baselines, blocks, seed)
+    gain = corrected_gain(search, baselines, blocks, seed, map_)
     if timeline is not None:
         ours = winner.cast(search.predictions, search.confidences)
         theirs = baseline.cast(baselines.predictions, baselines.confidences)

@@ -8,12 +8,11 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any, NamedTuple
 
-import matplotlib as mpl
-from matplotlib.figure import Figure
-from matplotlib.rcsetup import cycler
-from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
+lazy import matplotlib as mpl
 lazy from matplotlib.axes import Axes
 lazy from matplotlib.axis import Axis
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.ticker import FuncFormatter, MaxNLocator, NullFormatter
 
 # Okabe and Ito's colours, which stay distinct under colour blindness.
 BLUE, RED, GREEN, ORANGE, PINK, SKY = (
@@ -43,7 +42,7 @@ _STYLE: dict[Any, Any] = {
     "axes.spines.right": False,
     "axes.titlesize": 9,
     "axes.formatter.useoffset": False,
-    "axes.prop_cycle": cycler(color=SERIES),
+    "axes.prop_cycle": f"cycler(color={list(SERIES)})",
     "xtick.color": INK,
     "ytick.color": INK,
     "legend.frameon": False,

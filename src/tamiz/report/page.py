@@ -1,7 +1,7 @@
 """report.html and its figures, from a study's findings."""
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from tamiz.core.process import Map
 from tamiz.core.wording import counted, some
 from tamiz.evaluation.metrics import ERRORS
 from tamiz.report.drawing import Request, draw
@@ -18,8 +19,6 @@ from tamiz.report.sentences import common
 from tamiz.runs.folder import Document, RunFolder
 from tamiz.runs.run import Run
 from tamiz.tables.examples import TABLES
-
-type Map = Callable[[Callable[[Request], str], list[Request]], Iterable[str]]
 
 
 def render(run: Run | str | PathLike[str]) -> Path:

@@ -21,11 +21,12 @@ from tamiz.runs.results.common import (
 )
 from tamiz.studies.common.details import resampled_counts
 from tamiz.studies.common.outputs import (
+    calibrations,
     interval_coverage,
     result_rows,
     write_predictions,
 )
-from tamiz.studies.common.refitting import fit_ahead
+from tamiz.studies.common.refitting import fitting
 lazy from tamiz.engine.analysis import Analysis
 lazy from tamiz.engine.dataset import Aside
 lazy from tamiz.engine.runner import Runner
@@ -40,14 +41,16 @@ def conclude(
     analyses: Sequence[Analysis], models: Sequence[SavedModels], runner: Runner, folder: RunFolder
 ) -> list[Entry]:
     """Give each data set its verdict, and write its predictions and models."""
-    fit_ahead(((saved, cell) for saved in models for cell in saved.cells_to_save), runner)
+    files = [file_name(position, each.dataset.name) for position, each in enumerate(analyses)]
+    with fitting(((saved, cell) for saved in models for cell in saved.cells_to_save), runner):
+        for analysis, saved, file in zip(analyses, models, files, strict=True):
+            saved.calibrations = calibrations(analysis)
+            write_predictions(analysis, folder, file)
     entries = []
     judged = verdicts([analysis.difference for analysis in analyses])
-    for position, (analysis, saved) in enumerate(zip(analyses, models, strict=True)):
-        file = file_name(position, analysis.dataset.name)
-        write_predictions(analysis, folder, file)
+    for analysis, saved, file, verdict in zip(analyses, models, files, judged, strict=True):
         folder.write(f"models/{file}.zip", storage.dumps(saved.for_saving(), compress=True))
-        entries.append(_entry(analysis, saved, file, *judged[position]))
+        entries.append(_entry(analysis, saved, file, *verdict))
     return entries
 
 

@@ -18,6 +18,7 @@ from tamiz.runs.models import SavedModels
 from tamiz.runs.results.common import Coverage
 lazy from tamiz.engine.analysis import Analysis
 lazy from tamiz.engine.dataset import Dataset
+lazy from tamiz.methods.calibration import Calibration
 lazy from tamiz.runs.folder import RunFolder
 
 
@@ -100,7 +101,6 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
     fold = first_test(dataset.folds)
     number = dataset.folds.index(fold)
     rows = fold.train
-    calibrates = dataset.classes and dataset.issued is None  # a catalog has its probability model
     return SavedModels(
         target=dataset.target,
         schema=dataset.schema,
@@ -118,10 +118,15 @@ def saved_models(analysis: Analysis, study: Any = None) -> SavedModels:
         tolerance=dataset.tolerance,
         study=study,
         columns=dataset.columns,
-        calibrations={name: analysis.calibration(name) for name in analysis.names if calibrates},
         identifiers=dataset.identifiers,
         series=dataset.series,
     )
+
+
+def calibrations(analysis: Analysis) -> dict[str, Calibration]:
+    """Each model's, for a table's classes. A catalog has a probability model of its own."""
+    wanted = analysis.dataset.classes and analysis.dataset.issued is None
+    return {name: analysis.calibration(name) for name in analysis.names if wanted}
 
 
 def _every_row(dataset: Dataset) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Fitting the chosen cells again, on every core that the study has."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -11,12 +12,25 @@ lazy from tamiz.engine.runner import Runner
 lazy from tamiz.runs.models import SavedModels
 
 
-def fit_ahead(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> None:
-    """Leave each cell fitted in its models, as `SavedModels.fit` would on first use."""
+@contextmanager
+def fitting(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> Iterator[None]:
+    """Leave each cell fitted in its models, as `SavedModels.fit` would on first use.
+
+    The workers fit while the block runs.
+    """
     jobs = list(wanted)
-    for (models, cell), (fitted, refusals) in zip(jobs, runner.map(_fit, jobs), strict=True):
+    results = runner.map(_fit, [(replace(models), cell) for models, cell in jobs])
+    yield
+    # Nothing is changed until all have ended, as the later jobs may still be on their way.
+    for (models, cell), (fitted, refusals) in zip(jobs, list(results), strict=True):
         models.fitted[cell.name] = fitted
         models.not_refitted |= refusals
+
+
+def fit_ahead(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> None:
+    """`fitting`, with nothing to do meanwhile."""
+    with fitting(wanted, runner):
+        pass
 
 
 def _fit(job: tuple[SavedModels, Cell]) -> tuple[FittedCell, dict[str, str]]:
