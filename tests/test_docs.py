@@ -16,8 +16,14 @@ EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md"))}
 
 
-@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if EXAMPLE.search(text)])
+@pytest.mark.parametrize(
+    "page",
+    [name for name, text in PAGES.items() if EXAMPLE.search(text)],
+    ids=lambda page: page + " with imblearn" * ("from imblearn" in PAGES[page]),
+)
 def test_examples_run(page, tmp_path, monkeypatch):
+    if "from imblearn" in PAGES[page]:
+        pytest.importorskip("imblearn")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     names = {}

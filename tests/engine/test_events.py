@@ -98,8 +98,8 @@ def test_the_time_limit_stops_its_own_thread_alone(run):
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
 def test_workers_end_when_their_parent_is_killed():
     code = (
-        "import os, time; from joblib import delayed; from tamiz.engine.runner import _parallel\n"
-        "print(*set(_parallel(2)(delayed(os.getpid)() for _ in range(8))), flush=True)\n"
+        "import os, time; from joblib import delayed; from tamiz.engine.workers import pool\n"
+        "print(*set(pool(2)(delayed(os.getpid)() for _ in range(8))), flush=True)\n"
         "time.sleep(600)"
     )
     with subprocess.Popen([sys.executable, "-c", code], stdout=subprocess.PIPE) as parent:

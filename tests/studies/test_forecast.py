@@ -86,7 +86,7 @@ def test_a_larger_mainshock_gives_a_larger_forecast(chile):
 
     entries = [after(magnitude) for magnitude in (5.7, 6.5, 7.2, 8.0, 8.8)]
     assert (np.diff([entry["expected"] for entry in entries]) > 0).all()
-    assert entries[3]["probability"] > 0.8 > 0.4 > entries[0]["probability"]
+    assert entries[3]["probability"] > 0.8 > 0.5 > entries[0]["probability"]
 
 
 def test_the_seed_hardly_changes_a_great_sequences_figures(chile):

@@ -1,8 +1,8 @@
 """Running tasks on this machine's cores or on a Dask cluster, saving each as it ends."""
 
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Sequence
 from concurrent.futures import BrokenExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
@@ -10,7 +10,7 @@ from joblib import delayed, effective_n_jobs
 
 from tamiz.core.errors import InputError
 from tamiz.engine.events import Advance, Estimate
-from tamiz.engine.workers import FOR_DRAWING, import_ahead, pool
+from tamiz.engine.workers import pool
 from tamiz.methods.fitting import one_thread
 lazy from tamiz.engine.events import Progress
 
@@ -78,7 +78,6 @@ class Runner:
     jobs: int | None = None
     cluster: str | None = None
     _workers_started: bool = False
-    _importing: Iterable[None] = ()
     _spent: float = 0.0
     _unsaved: dict[str, Any] = field(default_factory=dict)
 
@@ -108,21 +107,15 @@ class Runner:
                 )
                 self.progress.emit(Advance(len(tasks) - len(pending), len(tasks), share))
         self._spent *= bool(later_seconds)
-        if self._workers_started and not (later_seconds or self._importing):
-            # The workers would only wait while the results are analysed.
-            workers = effective_n_jobs(self.jobs or -1)
-            self._importing = import_ahead(workers, FOR_DRAWING, workers)
 
     def result(self, key: str) -> Any:
         return self._unsaved[key] if key in self._unsaved else self.checkpoints.result(key)
 
-    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Generator[Any]:
         """Lesser work that is not saved. If the workers are running, they begin it at once."""
-        with suppress(BrokenExecutor):
-            list(self._importing)
         items = list(items)
         if not (self._workers_started and items[1:]):
-            return map(function, items)
+            return (function(item) for item in items)
         calls = [delayed(_on_one_thread)(function, item) for item in items]
         return pool(self.jobs or -1, return_as="generator", pre_dispatch="all")(calls)
 

@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Generator, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib import import_module
 from typing import Any
@@ -12,8 +12,7 @@ lazy from joblib import Parallel, delayed, effective_n_jobs
 from tamiz.core.process import start_worker
 
 # A worker takes seconds to import these, and nearly every study needs them.
-FOR_FITTING = ("tamiz.engine.tasks", "tamiz.trees", "sklearn.ensemble")
-FOR_DRAWING = ("matplotlib.figure", "matplotlib.backends.backend_svg")
+_NEEDED = ("tamiz.engine.tasks", "tamiz.trees", "sklearn.ensemble", "matplotlib.figure")
 
 
 def pool(workers: int, **options: Any) -> Parallel:
@@ -23,22 +22,20 @@ def pool(workers: int, **options: Any) -> Parallel:
     return Parallel(workers, initializer=start_worker, initargs=(os.getpid(),), **options)
 
 
-def import_ahead(workers: int, modules: tuple[str, ...], times: int) -> Generator[None]:
-    """Have so many workers import these, without waiting. Closing it early stops the workers."""
-    calls = [delayed(_import)(modules)] * times
-    return pool(workers, return_as="generator", batch_size=1)(calls)
-
-
 @contextmanager
 def started_early(jobs: int | None) -> Iterator[None]:
-    """Ready the workers on the other cores, while this process imports, reads and plans."""
+    """Ready the workers on the other cores, while this process imports, reads and plans.
+
+    They are stopped at the end of the block, so this is for a process that runs one study.
+    """
     if (workers := effective_n_jobs(jobs or -1)) == 1:
         yield
         return
-    with closing(import_ahead(workers, FOR_FITTING + FOR_DRAWING, workers - 1)):
+    calls = [delayed(_import_needed)()] * (workers - 1)
+    with closing(pool(workers, return_as="generator", batch_size=1)(calls)):
         yield
 
 
-def _import(modules: tuple[str, ...]) -> None:
-    for module in modules:
+def _import_needed() -> None:
+    for module in _NEEDED:
         import_module(module)

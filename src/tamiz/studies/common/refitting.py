@@ -1,7 +1,7 @@
 """Fitting the chosen cells again, on every core that the study has."""
 
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 
 import numpy as np
@@ -19,10 +19,11 @@ def fitting(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> Itera
     The workers fit while the block runs.
     """
     jobs = list(wanted)
-    results = runner.map(_fit, [(replace(models), cell) for models, cell in jobs])
-    yield
-    # Nothing is changed until all have ended, as the later jobs may still be on their way.
-    for (models, cell), (fitted, refusals) in zip(jobs, list(results), strict=True):
+    with closing(runner.map(_fit, [(replace(models), cell) for models, cell in jobs])) as running:
+        yield
+        # Nothing is changed until all have ended, as the later jobs may still be on their way.
+        results = list(running)
+    for (models, cell), (fitted, refusals) in zip(jobs, results, strict=True):
         models.fitted[cell.name] = fitted
         models.not_refitted |= refusals
 
