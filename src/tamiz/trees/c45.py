@@ -134,7 +134,7 @@ class C45Classifier(TreeClassifier):
         )
         weight = row_weights(rows, weight)
         many_labels = 0.3 * float(weight.sum()) - EPSILON
-        if rows.n_levels.min() >= many_labels:
+        if rows.shared("fewest labels", rows.n_levels.min) >= many_labels:
             many_labels = math.inf
         tree = grow(rows, weight, GainRatio(min_leaf, many_labels), Limits(2 * min_leaf))
         c45_pruning.simplify(tree, rows, weight)

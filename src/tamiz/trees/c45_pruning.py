@@ -60,7 +60,7 @@ def simplify(tree: Tree, rows: Rows, weight: np.ndarray) -> None:
 def prune(tree: Tree, rows: Rows, weight: np.ndarray, confidence: float, raising: bool) -> Tree:
     """The pruned tree, which still holds the lines of the nodes that were cut."""
     present = weight.nonzero()[0]
-    n_labels = int(rows.n_levels.sum())
+    n_labels = rows.shared("labels", lambda: int(rows.n_levels.sum()))
     # A path tests a nominal column at most once, but may then meet all of its labels.
     n_visits = len(tree.links) + n_labels + 2
     walk = _Walk(

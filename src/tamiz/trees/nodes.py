@@ -42,17 +42,14 @@ class Tree(NamedTuple):
 
     def size(self, n_levels: np.ndarray) -> int:
         """The number of nodes, counting the branches that no row took."""
-        if not n_levels.any():
-            return len(self.links)
-        tested = self.links[self.links[:, N_CHILDREN] > 0, COLUMN]
-        return 1 + int(np.maximum(n_levels[tested], 2).sum())
+        return _size(self.links, np.array(n_levels, dtype=np.int64))
 
     def mix(self, values: np.ndarray, outputs: np.ndarray) -> np.ndarray:
         """For each row, the line of `outputs` (one a node) where it stops.
 
         A row whose tested value is missing gets a mixture of the branches, by their shares.
         """
-        if len(outputs) != len(self.links) or self.links[:, COLUMN].max() >= values.shape[1]:
+        if len(outputs) != len(self.links) or _last_column(self.links) >= values.shape[1]:
             raise ValueError("The tree does not fit these columns.")
         return _mix(self.links, self.numbers, as_kernel_input(values), outputs)
 
@@ -141,6 +138,23 @@ def move_to_front(
         rows[i], rows[front] = rows[front], row
         front += np.uint64((value > low) & (value <= high))
     return int(np.int64(front))
+
+
+@kernel
+def _size(links: np.ndarray, n_levels: np.ndarray) -> int:
+    size = 1
+    for node in range(len(links)):
+        if links[node, N_CHILDREN]:
+            size += max(n_levels[links[node, COLUMN]], 2)
+    return size
+
+
+@kernel
+def _last_column(links: np.ndarray) -> int:
+    last = 0
+    for node in range(len(links)):
+        last = max(last, links[node, COLUMN])
+    return last
 
 
 @kernel
