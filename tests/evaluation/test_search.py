@@ -79,6 +79,13 @@ def test_the_luck_of_462_useless_models_is_corrected():
     assert all(gain.lower < 0 for gain in gains)
 
 
+def test_independent_rows_give_one_model_its_usual_interval():
+    y, alarms = experts(1, 2000, 0)
+    gain = gain_over_silence(y, alarms).for_all_rows()
+    error = np.sqrt(sum(alarms[0, y == k].var() / (y == k).sum() for k in (0, 1))) / 2
+    assert gain.upper - gain.lower == pytest.approx(2 * 1.96 * error, rel=0.12)
+
+
 def test_a_real_gain_survives_the_correction():
     assert gain_over_silence(*experts(20, 400, 0)).lower > 0.2
 

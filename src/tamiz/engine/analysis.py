@@ -172,7 +172,9 @@ class Analysis:
             votes=False, handicaps=self._handicaps(b.name for b in self.baselines),
         )  # fmt: skip
         blocks = self.dataset.blocks[self.predictions.row[columns]]
-        choice = choose(search, simple, blocks, self.dataset.seed, self._timeline(columns), map_)
+        seed, timeline = self.dataset.seed, self._timeline(columns)
+        independent = self.dataset.independent
+        choice = choose(search, simple, blocks, seed, timeline, map_, independent=independent)
         for finalist, _ in search.finalists():
             self.add_vote(finalist)
         self.searched, self.gain = self.add_vote(choice.winner), choice.gain

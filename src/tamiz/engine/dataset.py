@@ -119,6 +119,11 @@ class Dataset:
     def n_splits(self) -> int:
         return self.folds[-1].split + 1
 
+    @property
+    def independent(self) -> bool:
+        """Whether the rows come in no batches and in no order of time."""
+        return self.split.kind in ("random", "file") and not self.batches and self.times is None
+
     @cached_property
     def shape(self) -> Shape:
         y = self.y[self.folds[0].train]

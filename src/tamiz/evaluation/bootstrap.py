@@ -34,6 +34,15 @@ class CorrectedGain:
     lower: float
     upper: float
 
+    def for_all_rows(self) -> CorrectedGain:
+        """With the spread of a mean over every row, where rows are independent.
+
+        A resample leaves out 1 / e of the rows, whose mean scatters more. Batches and stretches of
+        time keep that margin, since they are seldom quite independent.
+        """
+        below, above = (np.array([self.lower, self.upper]) - self.median) / np.sqrt(np.e - 1)
+        return CorrectedGain(self.median, self.median + float(below), self.median + float(above))
+
 
 def corrected_gain(
     search: Search, baselines: Search, blocks: np.ndarray, seed: int, map_: Map = map

@@ -40,10 +40,17 @@ def choose(
     seed: int,
     timeline: Timeline | None = None,
     map_: Map = map,
+    *,
+    independent: bool = False,
 ) -> Choice:
-    """Both searches are over the same validation rows, whose `blocks` are resampled whole."""
+    """Both searches are over the same validation rows, whose `blocks` are resampled whole.
+
+    `independent` says that each block is one row, in no batch or order of time.
+    """
     (winner, merit), (baseline, baseline_merit) = search.best(), baselines.best()
     gain = corrected_gain(search, baselines, blocks, seed, map_)
+    if independent:
+        gain = gain.for_all_rows()
     if timeline is not None:
         ours = winner.cast(search.predictions, search.confidences)
         theirs = baseline.cast(baselines.predictions, baselines.confidences)
