@@ -16,6 +16,7 @@ EXAMPLE = re.compile(r"^```(sh|python)\n(.*?)^```", re.MULTILINE | re.DOTALL)
 PAGES = {page.name: page.read_text(encoding="utf-8") for page in sorted(DOCS.glob("*.md"))}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page",
     [name for name, text in PAGES.items() if EXAMPLE.search(text)],

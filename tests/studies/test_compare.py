@@ -50,6 +50,7 @@ def test_changing_test_labels_changes_no_choice(make_table, target):
     pd.testing.assert_frame_equal(*(run.predictions().drop(columns="observed") for run in runs))
 
 
+@pytest.mark.slow
 def test_shuffled_labels_are_seldom_trusted(make_table):
     trusted = 0
     for seed in range(40):

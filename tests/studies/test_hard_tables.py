@@ -5,7 +5,7 @@ import pytest
 
 import tamiz
 
-pytestmark = pytest.mark.usefixtures("without_reports")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("without_reports")]
 
 
 @pytest.fixture

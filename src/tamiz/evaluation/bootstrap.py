@@ -1,5 +1,6 @@
 """Resampling whole blocks of rows, and correcting a winner's score for luck."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -40,7 +41,7 @@ class CorrectedGain:
         A resample leaves out 1 / e of the rows, whose mean scatters more. Batches and stretches of
         time keep that margin, since they are seldom quite independent.
         """
-        below, above = (np.array([self.lower, self.upper]) - self.median) / np.sqrt(np.e - 1)
+        below, above = (np.array([self.lower, self.upper]) - self.median) / math.sqrt(math.e - 1)
         return CorrectedGain(self.median, self.median + float(below), self.median + float(above))
 
 
