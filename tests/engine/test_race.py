@@ -9,6 +9,7 @@ import pytest
 
 import tamiz
 from tamiz.engine.events import Advance, Estimate, Planned
+from tamiz.engine.race import Race
 
 pytestmark = pytest.mark.usefixtures("without_reports")
 GRID = {
@@ -40,6 +41,20 @@ def test_the_leaders_do_as_well_as_the_whole_grid_and_the_rest_are_listed(table)
     assert len(raced.findings.datasets[0].search.notes) < 10
     assert sum(isinstance(event, Estimate) for event in heard) == 1
     assert max(event.share for event in heard[:-1] if isinstance(event, Advance)) < 1
+
+
+def test_a_race_ends_once_every_cell_left_can_be_a_leader(table, monkeypatch):
+    sizes, drop_losers = [], Race.drop_losers
+
+    def noted(race, *results):
+        sizes.append(list(race.sizes))
+        drop_losers(race, *results)
+
+    monkeypatch.setattr(Race, "drop_losers", noted)
+    monkeypatch.setattr(Race, "_affordable", lambda _, ranked: {ranked[0].name})
+    tamiz.compare(table, **RACE)
+    (planned,) = sizes
+    assert len(planned) > 1
 
 
 def test_a_race_is_the_same_after_a_resume_on_other_cores(table, tmp_path):

@@ -142,6 +142,9 @@ class Race:
             reasons[cell.name] = f"{where} ({metric} {score:.4g})"
         self.dropped |= {name: why for name, why in reasons.items() if name not in left}
         self.cells = [cell for cell in self.cells if cell.name in left]
+        few = len(self.cells) <= _MOST_LEADERS
+        if few and _cost(self.dataset, self.cells, self._final) <= self._for_leaders:
+            self.sizes = []  # a later stage would drop nothing
 
     def _by_promise(self, cells: list[Cell], merits: np.ndarray) -> list[Cell]:
         """Best first, with credit for still improving.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import count, groupby
 
 from tamiz.core.errors import InputError
 from tamiz.core.wording import counted
@@ -99,8 +99,9 @@ def _run_races(races: dict[Dataset, list[Race]], runner: Runner) -> None:
     others = sum(
         t.seconds for dataset, own in races.items() if not own for t in plan_tasks(dataset)
     )
-    for number in range(max(len(race.sizes) for race in raced)):
-        stages = {race: race.next_stage() for race in raced if race.sizes}
+    for number in count():
+        if not (stages := {race: race.next_stage() for race in raced if race.sizes}):
+            break
         later = others + sum(race.seconds_left for race in raced)
         tasks = [list(plan_tasks(stage)) for stage in stages.values()]
         planned = _run(f"race-{number}-", tasks, runner, later=later)

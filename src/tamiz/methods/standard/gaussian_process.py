@@ -55,7 +55,8 @@ class _GaussianProcess(EncodedEstimator):
         # Every row counts, but the function is a sum over the centres alone.
         system, moment, root = kernel.noise * system, 0.0, np.sqrt(weight)[:, None]
         for part in np.array_split(np.arange(len(inputs)), 1 + len(inputs) // 2000):
-            basis = root[part] * kernel.between(inputs[part], self.centres_)
+            basis = kernel.between(inputs[part], self.centres_)
+            basis *= root[part]
             system += basis.T @ basis
             moment += basis.T @ (root[part] * targets[part])
         system[np.diag_indices_from(system)] += 1e-11 * np.trace(system)
