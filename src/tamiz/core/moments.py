@@ -3,6 +3,7 @@
 import numpy as np
 
 ROUNDING = 1e-14  # values that differ by less than this share of their size are the same value
+_TINY = np.finfo(float).tiny
 
 
 def bounds(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -15,11 +16,14 @@ def bounds(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 def moments(values: np.ndarray, weight: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
     """Each column's mean and standard deviation over its known cells; 0 and 0 if it has none."""
     low, span = bounds(values)
-    known = ~np.isnan(values)
     weight = np.ones(len(values)) if weight is None else weight
-    total = np.maximum(weight @ known, np.finfo(float).tiny)
     # On [0, 1], squares neither overflow nor vanish.
-    unit = np.where(known, (values - low) / np.where(span > 0, span, 1.0), 0.0)
+    unit = (values - low) / np.where(span > 0, span, 1.0)
+    holes = np.isnan(unit)
+    total = np.maximum(weight @ ~holes, _TINY)
+    unit[holes] = 0
     mean = weight @ unit / total
-    variance = weight @ (known * (unit - mean) ** 2) / total
+    unit -= mean
+    unit[holes] = 0
+    variance = weight @ np.square(unit, out=unit) / total
     return low + span * mean, span * np.sqrt(variance)

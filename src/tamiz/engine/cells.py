@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import product
 from typing import Any
 
@@ -26,7 +27,7 @@ class Spec:
     def settings(self) -> str:
         return ", ".join(f"{key}={value}" for key, value in self.parameters.items())
 
-    @property
+    @cached_property
     def label(self) -> str:
         return f"{self.name}({self.settings})" if self.parameters else self.name
 
@@ -61,7 +62,7 @@ class Cell:
     def preparation(self) -> str:
         return "+".join(step.name for step in self.steps) or "none"
 
-    @property
+    @cached_property
     def preparation_label(self) -> str:
         return "+".join(step.label for step in self.steps) or "none"
 
@@ -70,7 +71,7 @@ class Cell:
         steps = [f"{step.name}: {step.settings}" for step in self.steps if step.parameters]
         return "; ".join(filter(None, [*steps, self.method.settings]))
 
-    @property
+    @cached_property
     def name(self) -> str:
         # A bare "constant" is the baseline's name.
         if not self.steps and self.method.label != "constant":

@@ -10,6 +10,7 @@ import json
 import math
 import zipfile
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,11 @@ _MEMORY_PER_JSON_BYTE = 40
 
 class NotStorable(TypeError):
     """The object holds something that is not declared as stored, such as another library's."""
+
+
+@cache
+def _name_of(dtype: np.dtype) -> str:
+    return dtype.name  # NumPy works this out afresh each time
 
 
 class _Writer:
@@ -68,7 +74,7 @@ class _Writer:
     def _array(self, array: np.ndarray) -> Any:
         if array.dtype.kind not in "biuf":
             raise NotStorable(f"array of {array.dtype}")
-        kind = array.dtype.name
+        kind = _name_of(array.dtype)
         start = self.lengths[kind]
         self.pieces[kind].append(array.ravel())
         self.lengths[kind] += array.size
