@@ -1,5 +1,6 @@
 """Fitting a cell on encoded rows. The sweep and the saved models both go through here."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -15,6 +16,7 @@ lazy from tamiz.core.schema import Schema
 lazy from tamiz.engine.cells import Cell, Spec
 
 _COLUMN_PARAMETERS = ("size", "kind", "time")
+_FEW_VALUES = 2000
 _WILD = 100  # widths of the training range
 
 
@@ -54,11 +56,15 @@ class Preparation:
 
 @dataclass(eq=False)
 class Prepared:
-    """Training rows after some fitted steps. Chains that start alike fit those steps once."""
+    """Training rows after some fitted steps. Chains that start alike fit those steps once.
+
+    Those that end in the same few rows, as when two tests find the same outliers, share `models`.
+    """
 
     preparation: Preparation
     rows: Rows
     seed: int
+    models: dict[Hashable, Any] = field(default_factory=dict)
     _next: dict[str, Prepared] = field(default_factory=dict)
 
     @classmethod
@@ -84,12 +90,21 @@ class Prepared:
             rows, steps = step.prepare_rows(self.rows), [*before.steps, step]
             schema = step.transform_schema(before.schema)
         notes = before.notes + notes_of(step, spec)
-        return Prepared(Preparation(steps, schema, notes, before.seen), rows, self.seed)
+        preparation = Preparation(steps, schema, notes, before.seen)
+        return Prepared(preparation, rows, self.seed, self.models)
 
     def fit(self, method: Spec) -> FittedCell:
-        n_classes, preparation = self.rows.n_classes, self.preparation
-        estimator = build(stand_in(method, n_classes), n_classes, preparation.schema, self.seed)
-        return FittedCell(preparation, estimator.fit_rows(self.rows), n_classes)
+        rows, schema = self.rows, self.preparation.schema
+        method = stand_in(method, rows.n_classes)
+        key = None
+        if rows.values.size <= _FEW_VALUES:
+            cells = (array.tobytes() for array in (rows.values, rows.n_levels, rows.y))
+            key = (method.label, *schema.names, *cells)
+        if (estimator := self.models.get(key)) is None:
+            estimator = build(method, rows.n_classes, schema, self.seed).fit_rows(rows)
+            if key:
+                self.models[key] = estimator
+        return FittedCell(self.preparation, estimator, rows.n_classes)
 
 
 def _tamed(values: np.ndarray, least: np.ndarray, greatest: np.ndarray) -> np.ndarray:

@@ -7,7 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import betainc, chdtrc
-lazy from scipy.stats import rankdata
+
+from tamiz.core.compiled import compiled
 
 LEAST_LABEL_ROWS = 3  # rarer labels are pooled, or an identifier would seem to explain everything
 _DEGREE = 4
@@ -34,12 +35,13 @@ class Dependence:
 
 def dependence(values: np.ndarray, n_levels: np.ndarray, y: np.ndarray) -> Dependence:
     """F tests of the ranks of `y` against a polynomial in the ranks of each column of `values`."""
-    known = ~np.isnan(values.T)
+    columns = np.array(values.T, float, order="C")
+    known = ~np.isnan(columns)
     n = known.sum(axis=1)
-    order = rankdata(y)
+    order = _ranks(y.astype(float), y.argsort())
     scores = known * (order - (known @ order / np.maximum(n, 1))[:, None])
     scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-9)[:, None]
-    terms, freedom = _polynomial_terms(values.T, known, scores)
+    terms, freedom = _polynomial_terms(columns, columns.argsort(), scores)
     shares, slopes = (terms**2).sum(axis=1), np.where(n_levels > 0, 0.0, terms[:, 0])
     for j in np.flatnonzero(n_levels):
         shares[j], freedom[j] = _between_labels(values[known[j], j], scores[j, known[j]])
@@ -50,28 +52,39 @@ def dependence(values: np.ndarray, n_levels: np.ndarray, y: np.ndarray) -> Depen
     return Dependence(p_values, shares, slopes, (curve < line) & (slopes**2 < 0.8 * shares))
 
 
+@compiled
+def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
+    """From 1 by this `order`, with ties at their mean."""
+    ranks, start = np.empty(len(values)), 0
+    for end in range(1, len(values) + 1):
+        if end == len(values) or values[order[end]] != values[order[start]]:
+            for i in range(start, end):
+                ranks[order[i]] = (start + end + 1) / 2
+            start = end
+    return ranks
+
+
+@compiled
 def _polynomial_terms(
-    columns: np.ndarray, known: np.ndarray, scores: np.ndarray
+    columns: np.ndarray, orders: np.ndarray, scores: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each column's correlations with orthogonal polynomials, and how many of those it has."""
-    position = rankdata(np.where(known, columns, np.inf), axis=1)
-    position = position / np.maximum(known.sum(axis=1), 1)[:, None] * 2 - 1
-    before, polynomial = np.zeros(known.shape), _unit_rows(known.astype(float))
-    terms, freedom = np.zeros((len(known), _DEGREE)), np.zeros(len(known), np.int64)
-    for degree in range(_DEGREE):
-        following = position * polynomial
-        for earlier in (polynomial, before):
-            following -= np.vecdot(following, earlier)[:, None] * earlier
-        before, polynomial = polynomial, _unit_rows(following)
-        terms[:, degree] = np.vecdot(polynomial, scores)
-        freedom += polynomial.any(axis=1)
+    terms, freedom = np.zeros((len(columns), _DEGREE)), np.zeros(len(columns), np.int64)
+    for j in range(len(columns)):
+        known = ~np.isnan(columns[j])
+        n_known = max(known.sum(), 1)
+        position = _ranks(columns[j], orders[j]) / n_known * 2 - 1
+        before, polynomial = np.zeros(len(known)), known / np.sqrt(n_known)
+        for degree in range(_DEGREE):
+            following = position * polynomial
+            for earlier in (polynomial, before):
+                following -= (following * earlier).sum() * earlier
+            length = np.sqrt((following * following).sum())
+            if length <= 1e-7:  # Only rounding is left, as when a column has few values.
+                break
+            before, polynomial = polynomial, following / length
+            terms[j, degree], freedom[j] = (polynomial * scores[j]).sum(), degree + 1
     return terms, freedom
-
-
-def _unit_rows(rows: np.ndarray) -> np.ndarray:
-    """Rows of length 1; of zeros if only rounding is left, as when a column has few values."""
-    length = np.sqrt(np.vecdot(rows, rows))
-    return rows / np.where(length > 1e-7, length, np.inf)[:, None]
 
 
 def _between_labels(cells: np.ndarray, scores: np.ndarray) -> tuple[float, int]:

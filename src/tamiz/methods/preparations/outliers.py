@@ -5,6 +5,7 @@ outlying input becomes missing instead, in new rows too. Only an outlying target
 """
 
 from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import ndtri, stdtrit
@@ -20,6 +21,36 @@ OPEN = (-np.inf, np.inf)
 LEAST_VALUES = 5
 COMMON_ZEROS = 0.25  # beyond this share, zeros are a state of their own and not part of the spread
 MOST_TESTS = 100
+
+
+class _Ordered(NamedTuple):
+    """A column's sorted values, less the `least` and over their `span`."""
+
+    values: np.ndarray
+    least: float
+    span: float
+    slack: float
+    zeros_apart: bool
+
+
+def _ordered(column: np.ndarray) -> _Ordered | None:
+    """None if too few values differ for any to be an outlier."""
+    known = column[~np.isnan(column)]
+    zeros_apart = bool(np.count_nonzero(known == 0) > COMMON_ZEROS * len(known))
+    ordered = np.sort(known[known != 0] if zeros_apart else known)
+    if len(ordered) < LEAST_VALUES:
+        return None
+    least, greatest = float(ordered[0]), float(ordered[-1])
+    span, slack = greatest - least, ROUNDING * max(-least, greatest)
+    if span <= slack:
+        return None
+    return _Ordered((ordered - least) / span, least, span, slack, zeros_apart)
+
+
+def _ordered_columns(rows: Rows) -> list[_Ordered | None]:
+    """Each input and then the target; None for labels."""
+    columns = zip([*rows.values.T, rows.y], [*rows.n_levels, rows.n_classes], strict=True)
+    return [None if n_levels else _ordered(column) for column, n_levels in columns]
 
 
 class _Fenced(Preparation):
@@ -38,27 +69,19 @@ class _Fenced(Preparation):
         """The fences for sorted values that run from 0 to 1."""
         raise NotImplementedError
 
-    def _column_fences(self, column: np.ndarray) -> tuple[float, float]:
-        known = column[~np.isnan(column)]
-        zeros_apart = np.count_nonzero(known == 0) > COMMON_ZEROS * len(known)
-        ordered = np.sort(known[known != 0] if zeros_apart else known)
-        if len(ordered) < LEAST_VALUES:
+    def _column_fences(self, column: _Ordered | None) -> tuple[float, float]:
+        if column is None:
             return OPEN
-        least, span = ordered[0], ordered[-1] - ordered[0]
-        slack = ROUNDING * max(-least, ordered[-1])
-        if span <= slack:
-            return OPEN
-        low, high = self._fences((ordered - least) / span)
+        values, least, span, slack, zeros_apart = column
+        low, high = self._fences(values)
         low, high = least + span * low - slack, least + span * high + slack
         return (min(low, 0.0), max(high, 0.0)) if zeros_apart else (low, high)
 
     def _prepare(self, rows: Rows) -> Rows:
-        fences = [
-            OPEN if n_levels else self._column_fences(column)
-            for column, n_levels in zip(rows.values.T, rows.n_levels, strict=True)
-        ]
+        *columns, target = rows.shared("ordered for fences", lambda: _ordered_columns(rows))
+        fences = [self._column_fences(column) for column in columns]
         self.low_, self.high_ = np.array(fences).T.copy()
-        low, high = OPEN if rows.n_classes else self._column_fences(rows.y)
+        low, high = self._column_fences(target)
         extreme = (rows.y < low) | (rows.y > high)
         cleaned = self._transformed(self._without(rows, extreme), "", "cells made missing")
         if cleaned is rows and not extreme.any():
