@@ -5,8 +5,10 @@ import subprocess
 import sys
 import tempfile
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 from sklearn.datasets import make_classification
 
@@ -23,6 +25,29 @@ def row(work, ours, peer="", theirs=None):
     return {"work": work, "peer": peer, "tamiz_seconds": ours, "peer_seconds": theirs} | scores
 
 
+def on_two_cores(scratch, cache, n_rounds):
+    """A study of about a minute. The runs take turns, since a machine's speed drifts."""
+    X, y = make_classification(4500, 16, n_informative=8, weights=[0.9], random_state=1)
+    table = pd.DataFrame(X).assign(y=y)
+    table.to_csv(scratch / "whole.csv", index=False)
+    table[:300].to_csv(scratch / "few.csv", index=False)
+
+    def study(jobs, file="whole.csv"):
+        out = Path(tempfile.mkdtemp(dir=scratch), "run")
+        return seconds("compare", scratch / file, "--jobs", jobs, "--out", out, **cache)
+
+    study(1, "few.csv")  # compiles
+    # Cores that share a cache or a host slow each other, whatever they run.
+    with ThreadPoolExecutor(2) as threads:
+        rounds = [
+            (study(2), study(1), np.mean(list(threads.map(study, (1, 1))))) for _ in range(n_rounds)
+        ]
+    two, one, beside = np.mean(rounds, axis=0)
+    work = "`compare`, whole grid, 4,500 × 16, two cores"
+    yield row(work, two, "one core", one)
+    yield row(work, two, "one core, with the same study on the other", beside)
+
+
 def measure(quick):
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -32,14 +57,5 @@ def measure(quick):
             "`quake example:japan`, two cores, first run", seconds(*japan, scratch / "a", **cache)
         )
         yield row("`quake example:japan`, two cores", seconds(*japan, scratch / "b", **cache))
-        table = scratch / "table.csv"
-        X, y = make_classification(6500, 16, n_informative=8, weights=[0.9], random_state=1)
-        pd.DataFrame(X).assign(y=y).to_csv(table, index=False)
-        two = seconds("compare", table, "--jobs", 2, "--out", scratch / "c", **cache)
-        one = (
-            None
-            if quick
-            else seconds("compare", table, "--jobs", 1, "--out", scratch / "d", **cache)
-        )
-        yield row("`compare`, whole grid, 6,500 × 16, two cores", two, "one core", one)
+        yield from on_two_cores(scratch, cache, 1 if quick else 3)
         yield row("`--help`", min(seconds("--help") for _ in range(3)))
