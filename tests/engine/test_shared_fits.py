@@ -1,11 +1,13 @@
-"""Cells whose preparations end in the same rows share one fit."""
+"""A model that has been fitted once is not fitted again."""
 
 import numpy as np
+import pytest
 
+import tamiz
 from tamiz.core.rows import Rows
 from tamiz.core.schema import Schema
 from tamiz.engine.cells import Spec
-from tamiz.engine.fitting import Prepared
+from tamiz.engine.fitting import FittedCell, Prepared
 
 
 def test_only_equal_rows_and_methods_share_a_model():
@@ -18,3 +20,21 @@ def test_only_equal_rows_and_methods_share_a_model():
     assert by_iqr.preparation.steps[0].high_[0] != by_grubbs.preparation.steps[0].high_[0]
     assert start.fit(linear).estimator is not by_iqr.estimator
     assert start.after(Spec("iqr")).fit(Spec("m5p")).estimator is not by_iqr.estimator
+
+
+@pytest.mark.usefixtures("without_reports")
+@pytest.mark.parametrize("options", [{"prepare": "none"}, {"target": "amount", "ignore": "y"}])
+def test_the_explanation_reuses_the_tested_models(make_table, monkeypatch, options):
+    refits, fit = [], FittedCell.fit
+    monkeypatch.setattr(FittedCell, "fit", lambda *given: refits.append(1) or fit(*given))
+
+    def study():
+        refits.clear()
+        return tamiz.compare(make_table(300), jobs=1, quiet=True, **options).entry(), len(refits)
+
+    entry, n_refits = study()
+    monkeypatch.setattr("tamiz.studies.compare.plan._MOST_KEPT", 0)
+    same, without_keeping = study()
+    assert entry == same
+    assert any(entry["importance"].values())
+    assert n_refits < without_keeping

@@ -11,7 +11,7 @@ from tamiz.core.process import Map
 from tamiz.engine.baselines import simple_baselines
 from tamiz.engine.cells import PROCEDURE
 from tamiz.engine.dataset import Contender
-from tamiz.engine.fitting import is_balanced
+from tamiz.engine.fitting import FittedCell, is_balanced
 from tamiz.engine.predictions import PARTS
 from tamiz.evaluation.blend import class_scores
 from tamiz.evaluation.choice import choose
@@ -38,6 +38,7 @@ class Analysis:
     others : every model that is not a cell (votes, baselines), by name.
     tested : the searched model or, if repeated splits have different winners, each one's own.
     asides : the data set's second questions, each with its own analysis.
+    fitted : by name, the first test fold's models that need not be fitted again.
     winners : the vote or single cell that won in each split.
     gain : the searched model's validation gain over the baseline, corrected for luck.
     difference : its gain on the test rows.
@@ -57,6 +58,7 @@ class Analysis:
         self.roles: dict[str, str] = {}
         self._calibrations: dict[tuple[str, int | None], Calibration] = {}
         self.notices: list[str] = []
+        self.fitted: dict[str, FittedCell] = {}
         self.asides: list[tuple[Aside, Analysis]] = []
         self._choose(map_)
         self._compare()

@@ -65,6 +65,7 @@ class Dataset:
     identifiers : the columns, not inputs, that name the rows or their batches.
     votes, blends : whether votes among cells, and a blend of them, compete with single ones.
     favoured : the names of the cells that are strong on most tables; see `Search`.
+    keeps_tested : whether the likely winners' models in the first test fold are kept in memory.
     budget : the estimated CPU seconds to spend. Beyond that the cells race; see `engine.race`.
     leaders : after a race, the names of the cells that it left, for each split.
     handicaps : by a model's name, the share of its error by which it must beat the others.
@@ -92,6 +93,7 @@ class Dataset:
     votes: bool = True
     blends: bool = False
     favoured: frozenset[str] = frozenset()
+    keeps_tested: bool = False
     budget: float = math.inf
     leaders: list[list[str]] | None = None
     handicaps: dict[str, float] = field(default_factory=dict)

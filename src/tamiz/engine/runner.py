@@ -81,10 +81,16 @@ class Runner:
     _spent: float = 0.0
     _unsaved: dict[str, Any] = field(default_factory=dict)
 
-    def run(self, tasks: Sequence[Task], later_seconds: float = 0.0) -> None:
+    def run(
+        self,
+        tasks: Sequence[Task],
+        later_seconds: float = 0.0,
+        on_result: Callable[[str, Any], None] | None = None,
+    ) -> None:
         """Afterwards `result` has an answer for each task's key.
 
         `later_seconds` is the rough time of work that will follow, which the estimate includes.
+        `on_result` gets each key with its result as it was before it was saved.
         """
         waiting = [task for task in tasks if not self.checkpoints.has_result(task.key)]
         if len(waiting) < len(tasks):
@@ -97,6 +103,8 @@ class Runner:
         results = self._on_cluster(pending) if self.cluster else self._on_cores(pending, total)
         with closing(results):
             for key, result, is_final in results:
+                if on_result:
+                    on_result(key, result)
                 if is_final:
                     self.checkpoints.save_result(key, result)
                 else:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from itertools import count, groupby
+from typing import Any
 
 from tamiz.core.errors import InputError
 from tamiz.core.wording import counted
@@ -16,6 +17,7 @@ from tamiz.engine.tasks import bundled, plan_tasks
 from tamiz.evaluation.splits import first_test
 lazy from tamiz.engine.dataset import Dataset
 lazy from tamiz.engine.events import Progress
+lazy from tamiz.engine.fitting import FittedCell
 lazy from tamiz.engine.runner import Runner, Task
 lazy from tamiz.engine.tasks import Bundle, FitTask, Outcome
 
@@ -62,12 +64,20 @@ def sweep(
     _run_races(races, runner)
     asides = [aside.dataset for dataset in datasets for aside in dataset.asides]
     tasks = [list(each) for each in (*map(tasks_of, datasets), *map(plan_tasks, asides))]
-    planned = _run("", tasks, runner, also_run)
+    kept: dict[str, dict[str, FittedCell]] = {}
+
+    def keep_models(key: str, results: list[dict[str, Outcome]]) -> None:
+        if all(task.key != key for task in also_run):
+            kept[key] = {name: o.model for each in results for name, o in each.items() if o.model}
+
+    planned = _run("", tasks, runner, also_run, on_result=keep_models)
     analysed = {}
     for dataset, bundles in zip([*datasets, *asides], planned, strict=True):
         with suppress(InputError) if dataset in asides else unusable.catching(dataset.name):
             predictions = Predictions(dataset, _by_fold(bundles, runner))
             analysed[dataset] = Analysis(predictions, runner.map)
+            for bundle in bundles:
+                analysed[dataset].fitted |= kept.get(bundle.key, {})
     analyses = [analysed[dataset] for dataset in datasets if dataset in analysed]
     unusable.require(analyses)
     for analysis in analyses:
@@ -82,11 +92,14 @@ def _run(
     runner: Runner,
     also_run: Sequence[Task] = (),
     later: float = 0.0,
+    on_result: Callable[[str, Any], None] | None = None,
 ) -> list[list[Bundle]]:
     """Run each data set's tasks, and return the bundles under which their results are kept."""
     longest = min(_BUNDLE_SECONDS, sum(t.seconds for each in tasks for t in each) / _FEWEST_BUNDLES)
     planned = [bundled(f"{key}{i}", each, longest) for i, each in enumerate(tasks)]
-    runner.run([*also_run, *(bundle for bundles in planned for bundle in bundles)], later)
+    runner.run(
+        [*also_run, *(bundle for bundles in planned for bundle in bundles)], later, on_result
+    )
     return planned
 
 

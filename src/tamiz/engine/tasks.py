@@ -16,8 +16,9 @@ from tamiz.core.rows import Rows
 from tamiz.core.stored import stored
 from tamiz.engine.cells import Cell, Spec, derive_seed
 from tamiz.engine.deadline import Overrun, deadline
-from tamiz.engine.fitting import Prepared, notes_of, stand_in
+from tamiz.engine.fitting import FittedCell, Prepared, notes_of, stand_in
 from tamiz.engine.runner import Task
+from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS
 lazy from tamiz.core.schema import Schema
 lazy from tamiz.engine.cost import Shape
@@ -34,7 +35,8 @@ _OUT_OF_MEMORY = "ran out of memory"
 class Outcome:
     """One cell on one fold. `status` is "done", "failed", or "same" as with no preparation.
 
-    `class_counts` are those of the training rows, if the preparation changed them.
+    `class_counts` are those of the training rows, if the preparation changed them. `model` is
+    there if the task `keeps` the cell, and is never saved.
     """
 
     status: str
@@ -44,13 +46,15 @@ class Outcome:
     prediction: np.ndarray | None = None
     confidence: np.ndarray | None = None
     class_counts: list[int] | None = None
+    model: FittedCell | None = field(default=None, init=False)
 
 
 @dataclass(eq=False, kw_only=True)
 class FitTask:
     """Returns an `Outcome` for each cell's name.
 
-    `unprepared` names the methods that also run on this fold with no preparation.
+    `unprepared` names the methods that also run on this fold with no preparation. `keeps`
+    names the cells whose fitted models are wanted too.
     """
 
     values: np.ndarray
@@ -63,6 +67,7 @@ class FitTask:
     seed: int
     time_limit: float
     unprepared: frozenset[str] = frozenset()
+    keeps: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, dataset: Dataset, number: int, cells: list[Cell], **more: Any) -> Self:
@@ -120,6 +125,8 @@ class FitTask:
             outcomes[cell.name] = replace(
                 outcome, notes=notes + outcome.notes, seconds=seconds, class_counts=counts
             )
+            if cell.name in self.keeps:
+                outcomes[cell.name].model = outcome.model
         return outcomes
 
     def failed(self, reason: str) -> dict[str, Outcome]:
@@ -151,11 +158,14 @@ class FitTask:
             model = prepared.fit(method)
             size = getattr(model.estimator, "size_", None)
             notes = notes_of(model.estimator, method)
-            return Outcome("done", notes, 0.0, size, *model.predict_stages(stages))
+            outcome = Outcome("done", notes, 0.0, size, *model.predict_stages(stages))
+            outcome.model = model if self.keeps else None
+            return outcome
 
         result, spent = self.attempt(fit)
         outcome = Outcome("failed", [result]) if isinstance(result, str) else result
-        return replace(outcome, seconds=spent)
+        outcome.seconds = spent
+        return outcome
 
     def attempt(self, work: Callable[[], Any]) -> tuple[Any, float]:
         """The result of `work`, or the reason why it failed, and the seconds that it took."""
@@ -228,9 +238,13 @@ def plan_tasks(dataset: Dataset) -> Iterator[FitTask]:
     for cell in dataset.cells_to_run:
         by_preparation[cell.preparation_label].append(cell)
     unprepared = frozenset(cell.method.label for cell in by_preparation.get("none", []))
-    for number in range(len(dataset.folds)):
+    likely = frozenset(dataset.leaders[0]) if dataset.leaders else dataset.favoured
+    for number, fold in enumerate(dataset.folds):
+        keeps = (
+            likely if dataset.keeps_tested and fold is first_test(dataset.folds) else frozenset()
+        )
         for cells in by_preparation.values():
-            task = FitTask.of(dataset, number, cells, unprepared=unprepared)
+            task = FitTask.of(dataset, number, cells, unprepared=unprepared, keeps=keeps)
             if cells[0].steps or task.seconds < _LONG_TASK_SECONDS:
                 yield task
             else:

@@ -18,8 +18,9 @@ def fitting(wanted: Iterable[tuple[SavedModels, Cell]], runner: Runner) -> Itera
 
     The workers fit while the block runs.
     """
-    jobs = list(wanted)
-    with closing(runner.map(_fit, [(replace(models), cell) for models, cell in jobs])) as running:
+    jobs = [(models, cell) for models, cell in wanted if cell.name not in models.fitted]
+    copies = [(replace(models, fitted={}), cell) for models, cell in jobs]
+    with closing(runner.map(_fit, copies)) as running:
         yield
         # Nothing is changed until all have ended, as the later jobs may still be on their way.
         results = list(running)

@@ -41,6 +41,7 @@ lazy from tamiz.studies.common.settings import Execution
 
 _FEW_ROWS_FOR_A_LONG_TAIL = 1000
 _SLOW_ROWS = 2000
+_MOST_KEPT = 4  # with more data sets, their tested models are fitted again to spare memory
 
 
 def start(tables: Sequence[object], settings: CompareSettings, execution: Execution) -> Run:
@@ -169,7 +170,7 @@ class _Plan:
     def carry_out(self, runner: Runner, folder: RunFolder) -> Output:
         budget = self.settings.budget
         for own in self.datasets:
-            own.spared = SMALL_TREES
+            own.spared, own.keeps_tested = SMALL_TREES, len(self.datasets) <= _MOST_KEPT
         for own in self.datasets if budget != "none" else ():
             for dataset in (own, *(aside.dataset for aside in own.asides)):
                 dataset.budget = 60 * float(budget) if budget else default_budget(dataset)

@@ -39,14 +39,15 @@ def tested_models(analysis: Analysis, saved: SavedModels) -> list[TestedModel]:
             continue
         winner = analysis.winners[fold.split]
         name = stored.cells[winner.members[0]].name if winner.kind == "single" else _WINNER
+        thresholds, kept = stored.fold_thresholds[number], {} if tested else analysis.fitted
         own = replace(
             saved,
             values=dataset.values[fold.train],
             y=dataset.y[fold.train],
             seed=fold_seed(dataset.seed, number),
             votes={_WINNER: winner},
-            thresholds=stored.fold_thresholds[number],
-            fitted={},
+            thresholds=thresholds,
+            fitted={n: replace(m, threshold=thresholds.get(n)) for n, m in kept.items()},
             tested=None,
         )
         if dataset.classes:
