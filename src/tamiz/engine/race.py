@@ -122,6 +122,7 @@ class Race:
             cells=self.cells,
             skipped={},
             events=None,
+            keeps_tested=False,
         )
 
     def drop_losers(self, stage: Dataset, outcomes: Iterator[dict[str, Outcome]]) -> None:
