@@ -5,7 +5,6 @@ import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -37,15 +36,8 @@ def on_two_cores(scratch, cache, n_rounds):
         return seconds("compare", scratch / file, "--jobs", jobs, "--out", out, **cache)
 
     study(1, "few.csv")  # compiles
-    # Cores that share a cache or a host slow each other, whatever they run.
-    with ThreadPoolExecutor(2) as threads:
-        rounds = [
-            (study(2), study(1), np.mean(list(threads.map(study, (1, 1))))) for _ in range(n_rounds)
-        ]
-    two, one, beside = np.mean(rounds, axis=0)
-    work = "`compare`, whole grid, 4,500 × 16, two cores"
-    yield row(work, two, "one core", one)
-    yield row(work, two, "one core, with the same study on the other", beside)
+    two, one = np.mean([(study(2), study(1)) for _ in range(n_rounds)], axis=0)
+    return row("`compare`, whole grid, 4,500 × 16, two cores", two, "one core", one)
 
 
 def measure(quick):
@@ -57,5 +49,5 @@ def measure(quick):
             "`quake example:japan`, two cores, first run", seconds(*japan, scratch / "a", **cache)
         )
         yield row("`quake example:japan`, two cores", seconds(*japan, scratch / "b", **cache))
-        yield from on_two_cores(scratch, cache, 1 if quick else 3)
+        yield on_two_cores(scratch, cache, 1 if quick else 3)
         yield row("`--help`", min(seconds("--help") for _ in range(3)))

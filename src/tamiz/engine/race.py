@@ -122,7 +122,6 @@ class Race:
             cells=self.cells,
             skipped={},
             events=None,
-            keeps_tested=False,
         )
 
     def drop_losers(self, stage: Dataset, outcomes: Iterator[dict[str, Outcome]]) -> None:

@@ -18,7 +18,6 @@ from tamiz.engine.cells import Cell, Spec, derive_seed
 from tamiz.engine.deadline import Overrun, deadline
 from tamiz.engine.fitting import FittedCell, Prepared, notes_of, stand_in
 from tamiz.engine.runner import Task
-from tamiz.evaluation.splits import first_test
 from tamiz.methods.names import METHODS
 lazy from tamiz.core.schema import Schema
 lazy from tamiz.engine.cost import Shape
@@ -240,9 +239,8 @@ def plan_tasks(dataset: Dataset) -> Iterator[FitTask]:
     unprepared = frozenset(cell.method.label for cell in by_preparation.get("none", []))
     likely = frozenset(dataset.leaders[0]) if dataset.leaders else dataset.favoured
     for number, fold in enumerate(dataset.folds):
-        keeps = (
-            likely if dataset.keeps_tested and fold is first_test(dataset.folds) else frozenset()
-        )
+        tested_first = fold.part == "test" and fold.split == 0
+        keeps = likely if dataset.keeps_tested and tested_first else frozenset()
         for cells in by_preparation.values():
             task = FitTask.of(dataset, number, cells, unprepared=unprepared, keeps=keeps)
             if cells[0].steps or task.seconds < _LONG_TASK_SECONDS:

@@ -10,6 +10,8 @@ from itertools import combinations
 import numpy as np
 from scipy import special, stats
 
+from tamiz.core.ranks import mean_ranks
+
 FALSE_DISCOVERY_RATE = 0.05
 FEWEST_PAIRS = 5
 
@@ -43,7 +45,7 @@ def correlate(values: np.ndarray) -> Correlations:
         both = known[:, i] & known[:, j]
         x, y = values[both, i], values[both, j]
         if len(x) >= FEWEST_PAIRS and np.ptp(x) > 0 and np.ptp(y) > 0:
-            a, b = _unit(_ranks(x)), _unit(_ranks(y))
+            a, b = (_unit(mean_ranks(each, each.argsort())) for each in (x, y))
             pearson[i, j] = pearson[j, i] = np.clip(_unit(x) @ _unit(y), -1, 1)
             spearman[i, j] = spearman[j, i] = np.clip(a @ b, -1, 1)
             skew[i, j] = skew[j, i] = (a * a @ a) * (b * b @ b)
@@ -62,12 +64,6 @@ def q_values(p_values: np.ndarray) -> np.ndarray:
     if tested.any():
         adjusted[tested] = stats.false_discovery_control(p_values[tested], method="by")
     return adjusted
-
-
-def _ranks(values: np.ndarray) -> np.ndarray:
-    """Mean ranks. SciPy's checks take longer than this, and it runs for every pair."""
-    _, position, counts = np.unique(values, return_inverse=True, return_counts=True)
-    return (counts.cumsum() - counts / 2)[position]
 
 
 def _unit(values: np.ndarray) -> np.ndarray:

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import betainc, chdtrc
 
 from tamiz.core.compiled import compiled
+from tamiz.core.ranks import mean_ranks
 
 LEAST_LABEL_ROWS = 3  # rarer labels are pooled, or an identifier would seem to explain everything
 _DEGREE = 4
@@ -38,7 +39,7 @@ def dependence(values: np.ndarray, n_levels: np.ndarray, y: np.ndarray) -> Depen
     columns = np.array(values.T, float, order="C")
     known = ~np.isnan(columns)
     n = known.sum(axis=1)
-    order = _ranks(y.astype(float), y.argsort())
+    order = mean_ranks(y.astype(float), y.argsort())
     scores = known * (order - (known @ order / np.maximum(n, 1))[:, None])
     scores /= np.maximum(np.linalg.norm(scores, axis=1), 1e-9)[:, None]
     terms, freedom = _polynomial_terms(columns, columns.argsort(), scores)
@@ -53,18 +54,6 @@ def dependence(values: np.ndarray, n_levels: np.ndarray, y: np.ndarray) -> Depen
 
 
 @compiled
-def _ranks(values: np.ndarray, order: np.ndarray) -> np.ndarray:
-    """From 1 by this `order`, with ties at their mean."""
-    ranks, start = np.empty(len(values)), 0
-    for end in range(1, len(values) + 1):
-        if end == len(values) or values[order[end]] != values[order[start]]:
-            for i in range(start, end):
-                ranks[order[i]] = (start + end + 1) / 2
-            start = end
-    return ranks
-
-
-@compiled
 def _polynomial_terms(
     columns: np.ndarray, orders: np.ndarray, scores: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -73,7 +62,7 @@ def _polynomial_terms(
     for j in range(len(columns)):
         known = ~np.isnan(columns[j])
         n_known = max(known.sum(), 1)
-        position = _ranks(columns[j], orders[j]) / n_known * 2 - 1
+        position = mean_ranks(columns[j], orders[j]) / n_known * 2 - 1
         before, polynomial = np.zeros(len(known)), known / np.sqrt(n_known)
         for degree in range(_DEGREE):
             following = position * polynomial
