@@ -7,6 +7,7 @@ import pytest
 
 import tamiz
 from tamiz.engine.events import Advance, Message
+from tamiz.report.sentences.common import percent
 
 OPTIONS = {"zone": "0,0,301", "mc": 3.0, "split": "1978-01-01", "quiet": True, "jobs": 1}
 SHORT = {"days": 12, "simulations": 200}
@@ -135,3 +136,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(
 ):
     remote = tamiz.backtest(catalog, **OPTIONS, **SHORT, **cluster_that_loses_a_worker)
     assert remote.summary == run.summary
+
+
+def test_a_pass_rate_is_100_percent_only_without_a_failure():
+    assert [percent(share) for share in (0.994, 0.996, 1.0)] == ["99%", "over 99%", "100%"]

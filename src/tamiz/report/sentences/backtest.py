@@ -3,14 +3,10 @@
 import math
 
 from tamiz.core.wording import counted
-from tamiz.report.sentences.common import signed, span
+from tamiz.report.sentences.common import percent, signed, span
 lazy from tamiz.runs.results.backtest import BacktestEntry, Findings
 
 MODEL_NAMES = {"poisson": "Constant rate (Poisson)", "etas": "ETAS", "model": "Tamiz's model"}
-
-
-def percent(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:.0%}"
 
 
 def with_interval(gain: float, interval: list[float] | None) -> str:

@@ -153,6 +153,13 @@ def beside(entry: Entry) -> list[str]:
     return lines
 
 
+def percent(share: float) -> str:
+    """A whole percentage, which is 100% only if the share is."""
+    if math.isnan(share):
+        return "–"
+    return "over 99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
 def recommendation(entry: Entry) -> str:
     name = entry.recommended.name
     if name != entry.baseline.name:

@@ -8,7 +8,7 @@ import numpy as np
 from tamiz.core.wording import counted
 from tamiz.engine.cells import OWN_LAST, OWN_USUAL
 from tamiz.evaluation.metrics import ERRORS
-from tamiz.report.sentences.common import METRIC_NAMES, number, signed
+from tamiz.report.sentences.common import METRIC_NAMES, number, percent, signed
 lazy from tamiz.runs.results.compare import CompareEntry
 lazy from tamiz.runs.results.explanation import ClassFit, ErrorsBy, Importance
 
@@ -24,10 +24,6 @@ _LONG_TAIL = 0.5
 
 def listing(items: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
-
-
-def percent(share: float) -> str:
-    return "–" if math.isnan(share) else f"{share:.0%}"
 
 
 def aligned(values: Sequence[float], greatest: float) -> str:
